@@ -1,0 +1,86 @@
+# make            build build/dejalog and build/dejalog-probe; installs nothing
+# make run        install what is missing, build, ingest the samples and serve them
+# make test       install what is missing, build, run the tests
+# make lint       formatters, linters and type checkers
+#
+# SANITIZE=address (with UBSan) or SANITIZE=thread builds and tests in a folder of its own.
+# A folder with targets of its own keeps them in a .mk file, included at the end.
+
+SANITIZE ?=
+BUILD    ?= build$(if $(SANITIZE),/$(SANITIZE))
+CFLAGS   ?= $(if $(SANITIZE),-O1,-O2) -g
+LISTEN   ?= 127.0.0.1:8080
+
+SANITIZE_address := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE_thread  := -fsanitize=thread
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE := -std=c17 -D_GNU_SOURCE -I. -include kb/base/banned.h
+COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -fstack-protector-strong \
+            $(SANITIZE_$(SANITIZE)) $(CPPFLAGS) $(CFLAGS)
+LINK      = $(CC) -pthread $(SANITIZE_$(SANITIZE)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+
+KB_LIBS  := -lsqlite3 -lcjson -lpcre2-8 -lxxhash -lyaml -lcrypto -lm
+APP_LIBS := -lmicrohttpd -lgit2 -lcurl -lcmark-gfm-extensions -lcmark-gfm -lz $(KB_LIBS)
+
+files_in   = $(sort $(shell find $(wildcard $(1)) /dev/null -name node_modules -prune -o \
+                            -type f \( $(2) \) -print))
+sources_in = $(call files_in,$(1),-name '*.c')
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+KB_FILES     := $(call files_in,kb,-name '*.sql' -o -name '*.md' -o -name '*.tsv')
+SERVER_FILES := $(call files_in,web/public server/openapi.json,-true)
+COMMANDS     := $(sort $(basename $(notdir $(wildcard cli/commands/*.c))))
+
+KB_OBJECTS  := $(call objects_of,$(call sources_in,kb)) $(BUILD)/gen/kb_files.o
+APP_OBJECTS := $(call objects_of,$(call sources_in,ingest server)) $(BUILD)/gen/server_files.o
+CLI_OBJECTS := $(call objects_of,$(call sources_in,cli)) $(BUILD)/gen/commands.o
+
+.PHONY: all run clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/dejalog $(BUILD)/libdejalog.a
+
+$(BUILD)/dejalog: $(CLI_OBJECTS) $(BUILD)/libapp.a $(BUILD)/libdejalog.a
+	$(LINK) -o $@ $^ $(APP_LIBS)
+
+$(BUILD)/libdejalog.a: $(KB_OBJECTS)
+$(BUILD)/libapp.a: $(APP_OBJECTS)
+$(BUILD)/%.a:
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/gen/kb_files.o: $(KB_FILES)
+$(BUILD)/gen/server_files.o: $(SERVER_FILES)
+
+# Generated every time, since files come and go, but touched only when the result differs.
+generate = @mkdir -p $(@D); $(1) >$@.new; cmp -s $@.new $@ || mv $@.new $@; rm -f $@.new
+
+$(BUILD)/gen/kb_files.c: FORCE
+	$(call generate,tools/embed.sh dj_kb_files $(KB_FILES))
+
+$(BUILD)/gen/server_files.c: FORCE
+	$(call generate,tools/embed.sh dj_server_files $(SERVER_FILES))
+
+$(BUILD)/gen/commands.c: FORCE
+	$(call generate,tools/command-table.sh $(COMMANDS))
+
+run:
+	@tools/install-packages.sh build
+	@$(MAKE) --no-print-directory -j"$$(nproc)" all
+	$(BUILD)/dejalog ingest --db $(BUILD)/samples.db --repo dejalog/samples docs/samples
+	$(BUILD)/dejalog serve --db $(BUILD)/samples.db --listen $(LISTEN)
+
+clean:
+	rm -rf build
+
+include $(wildcard probe/*.mk tests/*.mk tests/*/*.mk tools/*/*.mk)
+-include $(call files_in,$(BUILD)/obj $(BUILD)/gen,-name '*.d')

@@ -1,0 +1,163 @@
+#include "kb/base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define UNDER_ASAN
+#endif
+#endif
+#if defined(UNDER_ASAN) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+/* A poisoned gap after each allocation lets ASan see an overrun inside a block. */
+enum {
+    GAP = 16
+};
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum {
+    GAP = 0
+};
+#endif
+
+enum {
+    FIRST_BLOCK = 16 * 1024,
+    LARGEST_BLOCK = 1024 * 1024,
+    FIRST_CAPACITY = 8
+};
+
+struct dj_arena_block {
+    struct dj_arena_block *older;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+};
+
+struct dj_arena_hook {
+    struct dj_arena_hook *older;
+    void (*dispose)(void *);
+    void *object;
+};
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("dejalog: out of memory\n", stderr);
+    abort();
+}
+
+void *dj_malloc(size_t size)
+{
+    void *memory = calloc(1, size ? size : 1);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *dj_realloc(void *old, size_t size)
+{
+    void *memory = realloc(old, size ? size : 1);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+/* A request too large for an ordinary block gets its own, behind the one still being filled. */
+static struct dj_arena_block *add_block(dj_arena *arena, size_t needed)
+{
+    struct dj_arena_block *current = arena->block;
+    size_t ordinary = current ? DJ_MIN(current->size * 2, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
+    size_t size = DJ_MAX(ordinary, needed);
+    struct dj_arena_block *block = dj_realloc(NULL, sizeof *block + size);
+    struct dj_arena_block **link = current && needed > ordinary ? &current->older : &arena->block;
+    block->older = *link;
+    block->used = 0;
+    block->size = size;
+    *link = block;
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
+    return block;
+}
+
+char *dj_arena_bytes(dj_arena *arena, size_t size)
+{
+    const size_t mask = alignof(max_align_t) - 1;
+    if (size > SIZE_MAX / 4)
+        out_of_memory();
+    size_t needed = (size + GAP + mask) & ~mask;
+    struct dj_arena_block *block = arena->block;
+    if (!block || block->size - block->used < needed)
+        block = add_block(arena, needed);
+    char *bytes = block->bytes + block->used;
+    block->used += needed;
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
+    return bytes;
+}
+
+static size_t bytes_for(size_t count, size_t size)
+{
+    size_t total = 0;
+    if (__builtin_mul_overflow(count, size, &total))
+        out_of_memory();
+    return total;
+}
+
+void *dj_arena_alloc(dj_arena *arena, size_t count, size_t size)
+{
+    size_t total = bytes_for(count, size);
+    return memset(dj_arena_bytes(arena, total), 0, total);
+}
+
+void dj_arena_on_clear(dj_arena *arena, void (*dispose)(void *), void *object)
+{
+    struct dj_arena_hook *hook = DJ_NEW(arena, struct dj_arena_hook, 1);
+    *hook = (struct dj_arena_hook){arena->hooks, dispose, object};
+    arena->hooks = hook;
+}
+
+void dj_arena_clear(dj_arena *arena)
+{
+    for (struct dj_arena_hook *hook = arena->hooks; hook; hook = hook->older)
+        hook->dispose(hook->object);
+    while (arena->block) {
+        struct dj_arena_block *older = arena->block->older;
+        free(arena->block);
+        arena->block = older;
+    }
+    arena->hooks = NULL;
+}
+
+dj_slice dj_arena_copy(dj_arena *arena, dj_slice text)
+{
+    char *copy = dj_arena_bytes(arena, text.len + 1);
+    if (text.len)
+        memcpy(copy, text.ptr, text.len);
+    copy[text.len] = '\0';
+    return (dj_slice){copy, text.len};
+}
+
+dj_slice dj_arena_format(dj_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int measured = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    size_t length = measured > 0 ? (size_t)measured : 0;
+    char *text = dj_arena_bytes(arena, length + 1);
+    va_start(arguments, format);
+    vsnprintf(text, length + 1, format, arguments);
+    va_end(arguments);
+    return (dj_slice){text, length};
+}
+
+void *dj_arena_grow(dj_arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (!items || count >= *capacity) {
+        *capacity = DJ_MAX(count * 2, (size_t)FIRST_CAPACITY);
+        char *larger = dj_arena_bytes(arena, bytes_for(*capacity, size));
+        if (items)
+            memcpy(larger, items, count * size);
+        items = larger;
+    }
+    memset((char *)items + count * size, 0, size);
+    return items;
+}

@@ -1,0 +1,17 @@
+/*
+ * The build puts this before every source file. These functions write without a bound, keep
+ * hidden state that threads share, or cannot report a bad number.
+ */
+#ifndef DJ_BASE_BANNED_H
+#define DJ_BASE_BANNED_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#undef sprintf
+#pragma GCC poison strcpy strcat strncpy strncat sprintf vsprintf strtok
+#pragma GCC poison gmtime localtime ctime asctime atoi atol atoll
+
+#endif

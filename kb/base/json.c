@@ -1,0 +1,280 @@
+#include "kb/base/json.h"
+
+#include "kb/base/date.h"
+#include "kb/base/text.h"
+
+enum {
+    ESCAPE_LENGTH = 6
+};
+
+/* One pass before cJSON's, which would cut a string at \u0000 and fail on a lone surrogate. */
+typedef struct {
+    dj_arena *arena;
+    dj_slice text;
+    char *mended; /* a copy of `text`, made at the first escape that needs it */
+} survey;
+
+static dejalog_status fail_at(dj_slice text, size_t offset, const char *what)
+{
+    dj_slice before = dj_slice_range(text, 0, offset);
+    size_t line = 1;
+    for (size_t i = 0; i < before.len; i++)
+        line += before.ptr[i] == '\n';
+    size_t last_break = dj_slice_find_last_char(before, '\n');
+    size_t column = last_break == DJ_NOWHERE ? before.len + 1 : before.len - last_break;
+    return dj_fail(DEJALOG_INVALID, "%s at line %zu, column %zu", what, line, column);
+}
+
+/* The value of the \uXXXX at `at`, or -1 if there is none. */
+static long escaped_unit(dj_slice text, size_t at)
+{
+    dj_slice escape = dj_slice_range(text, at, at + ESCAPE_LENGTH);
+    if (escape.len < ESCAPE_LENGTH || !dj_take_prefix(&escape, DJ_S("\\u")))
+        return -1;
+    long unit = 0;
+    for (size_t i = 0; i < escape.len; i++) {
+        char c = dj_lower(escape.ptr[i]);
+        if (!dj_is_hex(c))
+            return -1;
+        unit = unit * 16 + (dj_is_digit(c) ? c - '0' : c - 'a' + 10);
+    }
+    return unit;
+}
+
+/* Returns the length of the \u escape at `at`, or 0 if it is malformed. */
+static size_t mend_escape(survey *s, size_t at)
+{
+    long unit = escaped_unit(s->text, at);
+    if (unit < 0)
+        return 0;
+    long following = escaped_unit(s->text, at + ESCAPE_LENGTH);
+    if ((unit & 0xFC00) == 0xD800 && following >= 0 && (following & 0xFC00) == 0xDC00)
+        return 2 * ESCAPE_LENGTH;
+    if (unit == 0 || (unit & 0xF800) == 0xD800) {
+        if (!s->mended)
+            s->mended = memcpy(dj_arena_bytes(s->arena, s->text.len), s->text.ptr, s->text.len);
+        for (size_t i = 0; i < 4; i++)
+            s->mended[at + 2 + i] = "fffd"[i];
+    }
+    return ESCAPE_LENGTH;
+}
+
+/* Moves `*at` from a string's opening quote to its closing one, or to the end of the text. */
+static dejalog_status survey_string(survey *s, size_t *at)
+{
+    const char *text = s->text.ptr;
+    size_t i = *at + 1;
+    while (i < s->text.len && text[i] != '"') {
+        size_t step = 1;
+        if (text[i] == '\\')
+            step = i + 1 < s->text.len && text[i + 1] == 'u' ? mend_escape(s, i) : 2;
+        if (step == 0)
+            return fail_at(s->text, i, "broken JSON: a bad \\u escape");
+        i += step;
+    }
+    *at = i;
+    return DEJALOG_OK;
+}
+
+static dejalog_status survey_document(survey *s)
+{
+    size_t values = 1;
+    long depth = 0;
+    for (size_t at = 0; at < s->text.len; at++) {
+        char c = s->text.ptr[at];
+        bool opens = c == '[' || c == '{';
+        if (c == '"')
+            DJ_TRY(survey_string(s, &at));
+        depth += opens - (c == ']' || c == '}');
+        values += opens || c == ',';
+        if (depth > DJ_JSON_MAX_DEPTH)
+            return fail_at(s->text, at, "JSON nested more than 64 deep");
+        if (values > DJ_JSON_MAX_VALUES)
+            return dj_fail(DEJALOG_TOO_LARGE, "JSON with more than %d values", DJ_JSON_MAX_VALUES);
+    }
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_json_parse(cJSON **out, dj_arena *arena, dj_slice text)
+{
+    dj_take_prefix(&text, DJ_S("\xEF\xBB\xBF"));
+    text = dj_slice_trim_end(text);
+    if (text.len == 0)
+        return dj_fail(DEJALOG_INVALID, "broken JSON: it is empty");
+    survey s = {.arena = arena, .text = dj_text_repair(arena, text)};
+    DJ_TRY(survey_document(&s));
+
+    const char *start = s.mended ? s.mended : s.text.ptr;
+    const char *end = start;
+    cJSON *tree = cJSON_ParseWithLengthOpts(start, s.text.len, &end, false);
+    size_t stop = (size_t)(end - start);
+    if (!tree)
+        return fail_at(s.text, stop, "broken JSON");
+    dj_json_own(arena, tree);
+    if (stop < s.text.len)
+        return fail_at(s.text, stop, "broken JSON: more text follows the value");
+    *out = tree;
+    return DEJALOG_OK;
+}
+
+cJSON *dj_json_parse_own(dj_slice text)
+{
+    return text.len ? cJSON_ParseWithLength(text.ptr, text.len) : NULL;
+}
+
+/* cJSON reports running out of memory with NULL; here that aborts, as everywhere. */
+static void *allocated(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static void delete_tree(void *tree)
+{
+    cJSON_Delete(tree);
+}
+
+cJSON *dj_json_own(dj_arena *arena, cJSON *tree)
+{
+    dj_arena_on_clear(arena, delete_tree, tree);
+    return tree;
+}
+
+cJSON *dj_json_new_object(dj_arena *arena)
+{
+    return dj_json_own(arena, allocated(cJSON_CreateObject()));
+}
+
+cJSON *dj_json_new_array(dj_arena *arena)
+{
+    return dj_json_own(arena, allocated(cJSON_CreateArray()));
+}
+
+static dj_slice own_printed(dj_arena *arena, char *printed)
+{
+    dj_arena_on_clear(arena, cJSON_free, allocated(printed));
+    return dj_slice_of(printed);
+}
+
+dj_slice dj_json_print(dj_arena *arena, const cJSON *value)
+{
+    return own_printed(arena, cJSON_PrintUnformatted(value));
+}
+
+dj_slice dj_json_print_pretty(dj_arena *arena, const cJSON *value)
+{
+    return own_printed(arena, cJSON_Print(value));
+}
+
+cJSON *dj_json_get(const cJSON *object, const char *key)
+{
+    cJSON *member = cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    return cJSON_IsNull(member) ? NULL : member;
+}
+
+dj_slice dj_json_text(const cJSON *value)
+{
+    return value && cJSON_IsString(value) ? dj_slice_of(value->valuestring) : DJ_S("");
+}
+
+dj_slice dj_json_get_text(const cJSON *object, const char *key)
+{
+    return dj_json_text(dj_json_get(object, key));
+}
+
+double dj_json_get_real(const cJSON *object, const char *key)
+{
+    const cJSON *member = dj_json_get(object, key);
+    return member && cJSON_IsNumber(member) ? member->valuedouble : 0;
+}
+
+int64_t dj_json_get_int(const cJSON *object, const char *key)
+{
+    double number = dj_json_get_real(object, key);
+    return number > -9e18 && number < 9e18 ? (int64_t)number : 0;
+}
+
+bool dj_json_get_bool(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(dj_json_get(object, key));
+}
+
+void dj_json_add(cJSON *parent, const char *key, cJSON *child)
+{
+    if (key)
+        cJSON_AddItemToObject(parent, key, allocated(child));
+    else
+        cJSON_AddItemToArray(parent, allocated(child));
+}
+
+cJSON *dj_json_add_object(cJSON *parent, const char *key)
+{
+    cJSON *child = cJSON_CreateObject();
+    dj_json_add(parent, key, child);
+    return child;
+}
+
+cJSON *dj_json_add_array(cJSON *parent, const char *key)
+{
+    cJSON *child = cJSON_CreateArray();
+    dj_json_add(parent, key, child);
+    return child;
+}
+
+void dj_json_add_string(cJSON *parent, const char *key, const char *string)
+{
+    dj_json_add(parent, key, cJSON_CreateString(string));
+}
+
+void dj_json_add_text(cJSON *parent, const char *key, dj_slice text)
+{
+    char *string = dj_malloc(text.len + 1);
+    if (text.len)
+        memcpy(string, text.ptr, text.len);
+    dj_json_add_string(parent, key, string);
+    free(string);
+}
+
+void dj_json_add_int(cJSON *parent, const char *key, int64_t number)
+{
+    dj_json_add_real(parent, key, (double)number);
+}
+
+void dj_json_add_real(cJSON *parent, const char *key, double number)
+{
+    dj_json_add(parent, key, cJSON_CreateNumber(number));
+}
+
+void dj_json_add_bool(cJSON *parent, const char *key, bool truth)
+{
+    dj_json_add(parent, key, cJSON_CreateBool(truth));
+}
+
+void dj_json_add_texts(cJSON *parent, const char *key, const dj_slices *texts)
+{
+    cJSON *array = dj_json_add_array(parent, key);
+    DJ_EACH (text, texts)
+        dj_json_add_text(array, NULL, *text);
+}
+
+void dj_json_add_text_or_null(cJSON *parent, const char *key, dj_slice text)
+{
+    if (text.len)
+        dj_json_add_text(parent, key, text);
+    else
+        dj_json_add(parent, key, cJSON_CreateNull());
+}
+
+void dj_json_add_date(cJSON *parent, const char *key, int64_t time)
+{
+    dj_arena scratch = {0};
+    dj_json_add_text_or_null(parent, key, time ? dj_date_format(&scratch, time) : DJ_S(""));
+    dj_arena_clear(&scratch);
+}
+
+void dj_json_set(cJSON *object, const char *key, cJSON *child)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    dj_json_add(object, key, child);
+}

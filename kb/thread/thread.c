@@ -1,0 +1,126 @@
+#include "kb/thread/thread.h"
+
+#include "kb/base/hash.h"
+#include "kb/base/text.h"
+#include "kb/log/redact.h"
+
+#include <inttypes.h>
+
+enum {
+    LONGEST_NAME_PART = 100
+};
+
+const dj_post *dj_thread_post(const dj_thread *thread, int position)
+{
+    return position == DJ_OPENING_POST ? &thread->opening : &thread->comments.items[position];
+}
+
+int64_t dj_thread_last_active(const dj_thread *thread)
+{
+    int64_t last = thread->closed_at;
+    for (int i = DJ_OPENING_POST; i < (int)thread->comments.count; i++) {
+        const dj_post *post = dj_thread_post(thread, i);
+        last = DJ_MAX(last, DJ_MAX(post->created_at, post->updated_at));
+    }
+    return last;
+}
+
+static void redact_post(dj_post *post, dj_arena *arena)
+{
+    post->author = dj_redact(arena, post->author);
+    post->association = dj_redact(arena, post->association);
+    post->url = dj_redact(arena, post->url);
+    post->body = dj_redact(arena, post->body);
+}
+
+/* The lists are made anew, so that a shallow copy of a thread can be redacted by itself. */
+void dj_thread_redact(dj_thread *thread, dj_arena *arena)
+{
+    const dj_thread given = *thread;
+    thread->title = dj_redact(arena, given.title);
+    thread->state_reason = dj_redact(arena, given.state_reason);
+    redact_post(&thread->opening, arena);
+
+    thread->labels = (dj_slices){0};
+    DJ_EACH (label, &given.labels)
+        *DJ_PUSH(arena, &thread->labels) = dj_redact(arena, *label);
+
+    thread->comments.items = DJ_NEW(arena, dj_post, given.comments.count);
+    thread->comments.capacity = given.comments.count;
+    for (size_t i = 0; i < given.comments.count; i++) {
+        thread->comments.items[i] = given.comments.items[i];
+        redact_post(&thread->comments.items[i], arena);
+    }
+}
+
+bool dj_post_by_maintainer(const dj_post *post)
+{
+    return dj_slice_equal_blind(post->association, DJ_S("OWNER")) ||
+           dj_slice_equal_blind(post->association, DJ_S("MEMBER")) ||
+           dj_slice_equal_blind(post->association, DJ_S("COLLABORATOR"));
+}
+
+dj_slice dj_post_key(dj_arena *arena, const dj_post *post)
+{
+    if (post->forge_id)
+        return dj_arena_format(arena, "id:%" PRId64, post->forge_id);
+    if (post->created_at)
+        return dj_arena_format(arena, "at:%" PRId64 ":%.*s", post->created_at,
+                               DJ_FMT(post->author));
+    return dj_arena_format(arena, "text:%016" PRIx64 ":%.*s", dj_hash(post->body),
+                           DJ_FMT(post->author));
+}
+
+dj_slice dj_thread_id(dj_arena *arena, dj_slice repo, int64_t number)
+{
+    return dj_arena_format(arena, "%.*s#%" PRId64, DJ_FMT(repo), number);
+}
+
+static bool is_number(int64_t number)
+{
+    return number >= 1 && number <= DJ_LAST_NUMBER;
+}
+
+bool dj_thread_id_parse(dj_slice *repo, int64_t *number, dj_slice id)
+{
+    return dj_take_field(repo, &id, '#') && dj_repo_name_is_valid(*repo) &&
+           dj_slice_to_number(number, id) && is_number(*number);
+}
+
+static bool is_name_part(dj_slice part)
+{
+    if (part.len > LONGEST_NAME_PART || dj_slice_starts(DJ_S(".."), part))
+        return false;
+    while (part.len) {
+        size_t length = dj_text_char_length(part);
+        char c = part.ptr[0];
+        if (length <= 1 && !dj_is_word(c) && c != '.' && c != '-')
+            return false;
+        part = dj_slice_from(part, length);
+    }
+    return true;
+}
+
+bool dj_repo_name_is_valid(dj_slice name)
+{
+    dj_slice owner = {0};
+    return dj_take_field(&owner, &name, '/') && is_name_part(owner) && is_name_part(name);
+}
+
+bool dj_issue_url_parse(dj_slice *repo, int64_t *number, dj_slice url)
+{
+    const dj_slice marker = DJ_S("/issues/");
+    for (size_t from = 0, found;
+         (found = dj_slice_find(dj_slice_from(url, from), marker)) != DJ_NOWHERE;
+         from += found + 1) {
+        dj_slice path = dj_slice_range(url, 0, from + found);
+        dj_slice after = dj_slice_from(url, path.len + marker.len);
+        dj_slice to_owner = dj_slice_range(path, 0, dj_slice_find_last_char(path, '/'));
+        size_t before_owner = dj_slice_find_last_char(to_owner, '/');
+        if (before_owner == DJ_NOWHERE || !dj_take_number(number, &after) || !is_number(*number))
+            continue;
+        *repo = dj_slice_from(path, before_owner + 1);
+        return dj_repo_name_is_valid(*repo);
+    }
+    return false;
+}
