@@ -48,7 +48,7 @@ dj_slice dj_arena_format(dj_arena *arena, const char *format, ...) DJ_PRINTF(2, 
 
 /* Loops with `item` pointing to each in turn. */
 #define DJ_EACH(item, array)                                                                       \
-    for (__typeof__((array)->items)(item) = (array)->items;                                        \
+    for (__typeof__(*(array)->items) *(item) = (array)->items;                                     \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 #define DJ_SORT(array, compare)                                                                    \
