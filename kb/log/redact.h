@@ -10,8 +10,9 @@ enum {
 };
 
 /*
- * Any bytes, as valid UTF-8 with no secrets and no user names in home paths, and with as many
- * LFs. Redacting twice changes nothing. Text that needs no change is returned as it is.
+ * Any bytes, as valid UTF-8 with no secrets, no user names in home paths and no terminal escape
+ * sequences (they could split a secret), and with as many LFs. Redacting twice changes nothing.
+ * Text that needs no change is returned as it is.
  */
 dj_slice dj_redact(dj_arena *arena, dj_slice text);
 

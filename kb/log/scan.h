@@ -1,0 +1,86 @@
+/* Small scanners that the files of this folder share. */
+#ifndef DJ_LOG_SCAN_H
+#define DJ_LOG_SCAN_H
+
+#include "kb/base/slice.h"
+
+/* The byte at `at`, or NUL outside the text. `at - 1` is safe at offset 0, since it wraps. */
+static inline char dj_at(dj_slice text, size_t at)
+{
+    return at < text.len ? text.ptr[at] : '\0';
+}
+
+/* Whether `c` is one of the characters of `set`; NUL never is. */
+static inline bool dj_among(char c, const char *set)
+{
+    for (; *set; set++)
+        if (*set == c)
+            return true;
+    return false;
+}
+
+/* Where the run of `member` characters that begins at `at` ends. */
+static inline size_t dj_run_end(dj_slice text, size_t at, bool (*member)(char))
+{
+    while (at < text.len && member(text.ptr[at]))
+        at++;
+    return at;
+}
+
+/* Where the run that ends at `at` begins, looking back `reach` bytes at most. */
+static inline size_t dj_run_start(dj_slice text, size_t at, size_t reach, bool (*member)(char))
+{
+    for (; reach && at && member(text.ptr[at - 1]); reach--)
+        at--;
+    return at;
+}
+
+static inline size_t dj_count_of(dj_slice text, bool (*member)(char))
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.len; i++)
+        count += member(text.ptr[i]);
+    return count;
+}
+
+static inline bool dj_is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline bool dj_is_slash(char c)
+{
+    return c == '/' || c == '\\';
+}
+
+static inline bool dj_is_ascii(char c)
+{
+    return (unsigned char)c < 0x80;
+}
+
+/* Whether `word` is, ignoring case, one of the lower-case words that spaces part in `list`. */
+static inline bool dj_is_listed(dj_slice word, const char *list)
+{
+    while (word.len && *list) {
+        size_t same = 0;
+        while (same < word.len && list[same] > ' ' && list[same] == dj_lower(word.ptr[same]))
+            same++;
+        list += same;
+        if (same == word.len && *list <= ' ')
+            return true;
+        while (*list && *list++ != ' ') {
+        }
+    }
+    return false;
+}
+
+/* What follows the last slash or backslash. */
+static inline dj_slice dj_base_name(dj_slice path)
+{
+    size_t start = path.len;
+    while (start && !dj_is_slash(path.ptr[start - 1]))
+        start--;
+    return dj_slice_from(path, start);
+}
+
+#endif
