@@ -1,0 +1,125 @@
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "kb/base/buf.h"
+#include "kb/base/date.h"
+#include "server/server.h"
+
+#include <malloc.h>
+#include <signal.h>
+
+/* A database that cannot be written is still worth serving, if it can be read. */
+static dejalog_status open_store(dj_server_options *options, dj_invocation *call)
+{
+    if (!options->read_only) {
+        dejalog_status status = dj_call_open_store(&options->store, call, DEJALOG_OPEN_WRITE);
+        if (status != DEJALOG_DENIED)
+            return status;
+        dj_print(stderr, "dejalog: %s; serving read-only\n", dejalog_status_message());
+        options->read_only = true;
+    }
+    return dj_call_open_store(&options->store, call, DEJALOG_OPEN_READ);
+}
+
+static dj_server_options read_options(const dj_invocation *call)
+{
+    return (dj_server_options){
+        .read_only = dj_call_switch(call, "read-only"),
+        .listen = dj_call_text(call, "listen"),
+        .public_hosts = *dj_call_list(call, "public-host"),
+        .trusted_proxies = *dj_call_list(call, "trusted-proxy"),
+        .require_token = dj_call_switch(call, "require-token"),
+        .rate_limit = dj_call_number(call, "rate-limit"),
+        .feedback_limit = dj_call_number(call, "feedback-limit"),
+        .timeout = dj_call_number(call, "timeout"),
+        .idle_timeout = dj_call_number(call, "idle-timeout"),
+        .max_connections = (size_t)dj_call_number(call, "max-connections"),
+        .threads = (size_t)dj_call_number(call, "threads"),
+        .log_requests = !dj_call_switch(call, "no-request-log"),
+        .count_errors = !dj_call_switch(call, "no-error-counts"),
+    };
+}
+
+/* Before any thread starts, so that all of them leave these signals to wait_for_stop(). */
+static sigset_t hold_stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    return signals;
+}
+
+/* After it, a second signal ends the process at once. */
+static void wait_for_stop(const sigset_t *signals)
+{
+    int received = 0;
+    sigwait(signals, &received);
+    pthread_sigmask(SIG_UNBLOCK, signals, NULL);
+}
+
+static dejalog_status serve(dj_invocation *call)
+{
+    /* Left alone, glibc raises these after one large paste, and every thread then hoards. */
+    mallopt(M_MMAP_THRESHOLD, 2 * DJ_MIB);
+    mallopt(M_TRIM_THRESHOLD, 4 * DJ_MIB);
+
+    dj_server_options options = read_options(call);
+    dj_server *server = NULL;
+    DJ_TRY(open_store(&options, call));
+    sigset_t signals = hold_stop_signals();
+    DJ_TRY(dj_server_start(&server, &options));
+    dj_print(stdout, "Serving %s on %s\n", dj_store_path(options.store), dj_server_url(server));
+    fflush(stdout);
+    wait_for_stop(&signals);
+    dj_server_stop(server);
+    return DEJALOG_OK;
+}
+
+static int run(dj_invocation *call)
+{
+    return dj_exit_code(serve(call));
+}
+
+static const dj_setting settings[] = {
+    {"listen", "serve.listen", DJ_SETTING_TEXT, "HOST:PORT", "127.0.0.1:8080",
+     .help = "where to listen; port 0 takes any that is free"},
+    {"require-token", "serve.require_token", DJ_SETTING_SWITCH,
+     .help = "ask for a token to read, too"},
+    {"read-only", "serve.read_only", DJ_SETTING_SWITCH, .help = "never write to the database"},
+    {"public-host", "serve.public_hosts", DJ_SETTING_LIST, "NAME",
+     .help = "a name that a proxy serves this under"},
+    {"trusted-proxy", "serve.trusted_proxies", DJ_SETTING_LIST, "ADDRESS[/BITS]",
+     .help = "a proxy whose X-Forwarded-For is believed"},
+    {"rate-limit", "serve.rate_limit", DJ_SETTING_NUMBER, "N", "600", 0, 60000000,
+     "requests a minute a client; 0 for no limit"},
+    {"feedback-limit", "serve.feedback_limit", DJ_SETTING_NUMBER, "N", "30", 0, 1000000,
+     "votes an hour a client; 0 for no limit"},
+    {"timeout", "serve.timeout", DJ_SETTING_SECONDS, "TIME", "20s", 1, DJ_HOUR,
+     "how long a client may stall in a request"},
+    {"idle-timeout", "serve.idle_timeout", DJ_SETTING_SECONDS, "TIME", "5m", 1, DJ_DAY,
+     "how long a connection is kept between requests"},
+    {"max-connections", "serve.max_connections", DJ_SETTING_NUMBER, "N", "512", 1, 100000,
+     "connections open at once"},
+    {"threads", "serve.threads", DJ_SETTING_NUMBER, "N", "0", 0, 256,
+     "threads that answer matches; 0 for one a core"},
+    {"no-request-log", "serve.no_request_log", DJ_SETTING_SWITCH,
+     .help = "do not log a line for each request"},
+    {"no-error-counts", "serve.no_error_counts", DJ_SETTING_SWITCH,
+     .help = "do not count the errors that people paste"},
+    {0},
+};
+
+const dj_command dj_serve_command = {
+    .name = "serve",
+    .usage = "[--listen HOST:PORT] [OPTION...]",
+    .summary = "Serve the web page and the API",
+    .details = "Runs until SIGTERM or Ctrl+C, and then finishes the requests in flight. It speaks\n"
+               "plain HTTP: put a proxy in front of it for TLS. A database that cannot be written\n"
+               "is served read-only.",
+    .example = "dejalog serve\n"
+               "dejalog serve --public-host kb.example.org --trusted-proxy 127.0.0.1",
+    .settings = {settings},
+    .run = run,
+};

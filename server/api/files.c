@@ -1,0 +1,85 @@
+/* What is served as it is: the pages, the API's description and the probe. No path meets a disk. */
+#include "server/api/handlers.h"
+
+#include "kb/base/embedded.h"
+#include "kb/base/hash.h"
+
+#include <inttypes.h>
+
+#define PAGES "web/public"
+
+static const struct {
+    const char *ending, *type;
+} types[] = {
+    {".html", "text/html; charset=utf-8"},
+    {".css", "text/css; charset=utf-8"},
+    {".js", "text/javascript; charset=utf-8"},
+    {".json", "application/json"},
+    {".svg", "image/svg+xml"},
+    {".png", "image/png"},
+    {".ico", "image/x-icon"},
+    {".woff2", "font/woff2"},
+    {".txt", "text/plain; charset=utf-8"},
+    {".log", "text/plain; charset=utf-8"},
+};
+
+static const char *type_of(dj_slice path)
+{
+    for (size_t i = 0; i < DJ_COUNT(types); i++)
+        if (dj_slice_ends(path, dj_slice_of(types[i].ending)))
+            return types[i].type;
+    return "application/octet-stream";
+}
+
+/* A 304 keeps the body, which is not sent, so that its Content-Length is the true one. */
+static dejalog_status send_file(dj_request *request, const char *name, dj_slice bytes)
+{
+    dj_slice tag = dj_arena_format(request->arena, "\"%016" PRIx64 "\"", dj_hash(bytes));
+    bool is_cached = dj_slice_has(dj_request_header(request, "If-None-Match"), tag);
+    dj_reply_header(request, "ETag", tag.ptr);
+    return dj_reply_bytes(request, is_cached ? DJ_HTTP_NOT_MODIFIED : DJ_HTTP_OK,
+                          type_of(dj_slice_of(name)), bytes);
+}
+
+static dejalog_status send_embedded(dj_request *request, const dj_embedded_file *file)
+{
+    if (!file)
+        return dj_fail(DEJALOG_NOT_FOUND, "this build has no such file");
+    return send_file(request, file->path, file->bytes);
+}
+
+static const dj_embedded_file *find_page(dj_slice path)
+{
+    if (dj_slice_equal(path, DJ_S("/")))
+        path = DJ_S("/index.html");
+    for (const dj_embedded_file *file = dj_server_files; file->path; file++) {
+        dj_slice name = dj_slice_of(file->path);
+        if (dj_take_prefix(&name, DJ_S(PAGES)) && dj_slice_equal(name, path))
+            return file;
+    }
+    return NULL;
+}
+
+bool dj_page_exists(dj_slice path)
+{
+    return find_page(path) != NULL;
+}
+
+dejalog_status dj_api_page(dj_request *request)
+{
+    return send_embedded(request, find_page(request->path));
+}
+
+dejalog_status dj_api_description(dj_request *request)
+{
+    return send_embedded(request, dj_embedded_find(dj_server_files, DJ_S("server/openapi.json")));
+}
+
+dejalog_status dj_api_download_probe(dj_request *request)
+{
+    dj_slice program = request->server->options.probe_program;
+    if (program.len == 0)
+        return dj_fail(DEJALOG_NOT_FOUND, "dejalog-probe is not installed beside this server");
+    dj_reply_header(request, "Content-Disposition", "attachment; filename=\"dejalog-probe\"");
+    return send_file(request, "dejalog-probe", program);
+}

@@ -1,0 +1,72 @@
+/* What is done with a pasted log. None of it is stored. */
+#include "server/api/handlers.h"
+
+#include "kb/base/text.h"
+#include "kb/log/redact.h"
+
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+/* A bare log is a file as people save it, and the query gives the options. */
+static dejalog_status read_bare_log(dj_match_request *out, dj_request *request)
+{
+    int64_t limit = DJ_DEFAULT_MATCHES;
+    bool known = false;
+    DJ_TRY(dj_request_query_number(&limit, request, "limit", 1, DJ_MAX_MATCHES));
+    DJ_TRY(dj_request_query_switch(&known, request, "known"));
+    *out = (dj_match_request){
+        .title = dj_request_query(request, "title"),
+        .limit = (size_t)limit,
+        .repos = dj_request_query_all(request, "repo"),
+    };
+    if (dj_request_query(request, "known").len)
+        out->known = known ? DJ_KNOWN_YES : DJ_KNOWN_NO;
+    if (dj_text_decode(&out->log, request->arena, request->body) != DEJALOG_OK)
+        return dj_fail(DEJALOG_INVALID, "the body: %s", dejalog_status_message());
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_report(dj_match_request *out, dj_request *request)
+{
+    cJSON *json = NULL;
+    if (!dj_request_is_json(request))
+        return read_bare_log(out, request);
+    DJ_TRY(dj_request_object(&json, request));
+    return dj_match_request_from_json(out, request->arena, json);
+}
+
+/* By the order of the Accept header, which is how clients that name both mean it. */
+static bool prefers_text(const dj_request *request)
+{
+    dj_slice accept = dj_request_header(request, "Accept");
+    return dj_slice_find_blind(accept, DJ_S("text/plain")) <
+           dj_slice_find_blind(accept, DJ_S("application/json"));
+}
+
+dejalog_status dj_api_match(dj_request *request)
+{
+    const dj_server_options *options = &request->server->options;
+    dj_arena *arena = request->arena;
+    dj_match_request report = {0};
+    cJSON *answer = NULL;
+    DJ_TRY(read_report(&report, request));
+    report.viewer = request->viewer;
+    DJ_TRY(dj_match(&answer, arena, options->store, &report));
+    if (prefers_text(request))
+        return dj_reply_bytes(request, DJ_HTTP_OK, PLAIN_TEXT,
+                              dj_answer_text(arena, answer, false));
+    return dj_reply_json(request, DJ_HTTP_OK, answer);
+}
+
+dejalog_status dj_api_redact(dj_request *request)
+{
+    dj_arena *arena = request->arena;
+    dj_match_request report = {0};
+    DJ_TRY(read_report(&report, request));
+    dj_slice log = dj_redact(arena, report.log);
+    if (prefers_text(request))
+        return dj_reply_bytes(request, DJ_HTTP_OK, PLAIN_TEXT, log);
+    cJSON *answer = dj_json_new_object(arena);
+    dj_json_add_text(answer, "title", dj_redact(arena, report.title));
+    dj_json_add_text(answer, "log", log);
+    return dj_reply_json(request, DJ_HTTP_OK, answer);
+}

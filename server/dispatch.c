@@ -1,0 +1,97 @@
+/* From a request to its row of the route table, and through its handler. */
+#include "server/routes.h"
+
+#include "server/api/handlers.h"
+
+/* With `found`, also gathers the parameters. */
+static bool path_fits(dj_request *found, dj_slice pattern, dj_slice path)
+{
+    dj_slice wanted = {0};
+    if (dj_slice_ends(path, DJ_S("/")) != dj_slice_ends(pattern, DJ_S("/")))
+        return false;
+    while (dj_take_field(&wanted, &pattern, '/')) {
+        dj_slice segment = path;
+        bool takes_rest = dj_slice_ends(wanted, DJ_S("+}"));
+        if (takes_rest)
+            path.len = 0;
+        else if (!dj_take_field(&segment, &path, '/'))
+            return false;
+        bool is_parameter = dj_take_prefix(&wanted, DJ_S("{"));
+        if (is_parameter ? segment.len == 0 : !dj_slice_equal(wanted, segment))
+            return false;
+        if (is_parameter && found)
+            *DJ_PUSH(found->arena, &found->parameters) =
+                (dj_field){dj_slice_range(wanted, 0, wanted.len - 1 - takes_rest),
+                           dj_url_decode(found->arena, segment)};
+    }
+    return path.len == 0;
+}
+
+/* The first pattern that fits decides, so that the pages' catch-all hides no 405. */
+static const char *pattern_for(dj_slice path)
+{
+    for (const dj_route *route = dj_routes; route < dj_routes + dj_route_count; route++)
+        if (path_fits(NULL, dj_slice_of(route->path), path))
+            return route->path;
+    return NULL;
+}
+
+static dejalog_status refuse_method(dj_request *request, const char *pattern)
+{
+    dj_buf allowed = dj_buf_new(DJ_KIB);
+    for (const dj_route *route = dj_routes; route < dj_routes + dj_route_count; route++)
+        if (strcmp(route->path, pattern) == 0)
+            dj_buf_format(&allowed, "%s%s%s", allowed.len ? ", " : "", route->method,
+                          strcmp(route->method, "GET") == 0 ? ", HEAD" : "");
+    const char *methods = dj_buf_finish(&allowed, request->arena).ptr;
+    dj_reply_header(request, "Allow", methods);
+    return dj_refuse(request, DJ_HTTP_METHOD_NOT_ALLOWED, "this path takes only %s", methods);
+}
+
+dejalog_status dj_route_find(dj_request *request)
+{
+    dj_slice method = dj_slice_equal(request->method, DJ_S("HEAD")) ? DJ_S("GET") : request->method;
+    const char *pattern = pattern_for(request->path);
+    if (!pattern || (strcmp(pattern, DJ_PAGE_FILES) == 0 && !dj_page_exists(request->path)))
+        return dj_fail(DEJALOG_NOT_FOUND, "no such path; api/v1/openapi.json lists them");
+    for (const dj_route *route = dj_routes; route < dj_routes + dj_route_count; route++) {
+        if (strcmp(route->path, pattern) == 0 &&
+            dj_slice_equal(dj_slice_of(route->method), method)) {
+            request->route = route;
+            path_fits(request, dj_slice_of(pattern), request->path);
+            return DEJALOG_OK;
+        }
+    }
+    return refuse_method(request, pattern);
+}
+
+dj_lane *dj_route_lane(const dj_request *request)
+{
+    const dj_server *server = request->server;
+    dj_work work = request->route->work;
+    if (work == DJ_WORK_WRITE || work == DJ_WORK_COMMIT)
+        return server->write_lane;
+    bool probes = work == DJ_WORK_MATCH && server->options.probe && request->is_local;
+    bool is_slow = work == DJ_WORK_SLOW || work == DJ_WORK_SCAN || probes;
+    return is_slow || request->body.len > DJ_SMALL_BODY ? server->slow_lane : NULL;
+}
+
+static dejalog_status run_handler(dj_request *request)
+{
+    dj_store *store = request->server->options.store;
+    dj_work work = request->route->work;
+    if (work == DJ_WORK_READ || work == DJ_WORK_SCAN)
+        DJ_TRY(dj_store_read(&request->db, store));
+    else if (work == DJ_WORK_WRITE)
+        DJ_TRY(dj_store_write(&request->db, store));
+    else
+        return request->route->handler(request);
+    return dj_db_end(request->db, request->route->handler(request));
+}
+
+void dj_route_run(dj_request *request)
+{
+    dejalog_status status = run_handler(request);
+    if (status != DEJALOG_OK)
+        dj_reply_problem(request, status);
+}

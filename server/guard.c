@@ -1,0 +1,159 @@
+#include "server/guard.h"
+
+#include "server/routes.h"
+
+static bool is_trusted_proxy(const dj_server *server, dj_address address)
+{
+    DJ_EACH (range, &server->trusted_proxies)
+        if (dj_address_range_has(range, address))
+            return true;
+    return false;
+}
+
+/* Each proxy appends whom it heard from, so the client is the last entry that is not a proxy. */
+static void follow_proxies(dj_request *request)
+{
+    for (size_t i = request->headers.count; i-- > 0;) {
+        const dj_field *header = &request->headers.items[i];
+        if (!dj_slice_equal_blind(header->name, DJ_S("X-Forwarded-For")))
+            continue;
+        for (dj_slice rest = header->value; rest.len;) {
+            size_t comma = dj_slice_find_last_char(rest, ',');
+            dj_slice entry =
+                dj_slice_trim(dj_slice_from(rest, comma == DJ_NOWHERE ? 0 : comma + 1));
+            if (!is_trusted_proxy(request->server, request->client) ||
+                !dj_address_parse(&request->client, dj_authority_split(entry).host))
+                return;
+            rest.len = comma == DJ_NOWHERE ? 0 : comma;
+        }
+    }
+}
+
+static bool was_forwarded(const dj_request *request)
+{
+    DJ_EACH (header, &request->headers)
+        if (dj_slice_starts_blind(header->name, DJ_S("X-Forwarded-")) ||
+            dj_slice_equal_blind(header->name, DJ_S("Forwarded")) ||
+            dj_slice_equal_blind(header->name, DJ_S("X-Real-IP")) ||
+            dj_slice_equal_blind(header->name, DJ_S("Via")))
+            return true;
+    return is_trusted_proxy(request->server, request->client);
+}
+
+static bool names_loopback(dj_slice host)
+{
+    dj_address address;
+    return dj_slice_equal_blind(host, DJ_S("localhost")) ||
+           (dj_address_parse(&address, host) && dj_address_is_loopback(address));
+}
+
+static bool is_public_host(const dj_server *server, dj_slice host)
+{
+    DJ_EACH (name, &server->options.public_hosts)
+        if (dj_slice_equal_blind(dj_authority_split(*name).host, host))
+            return true;
+    return false;
+}
+
+/* Whether no page but our own sent it. Programs other than browsers send no Origin. */
+static bool has_own_origin(const dj_request *request)
+{
+    dj_slice origin = dj_request_header(request, "Origin");
+    if (origin.len == 0)
+        return true;
+    if (!dj_take_prefix(&origin, DJ_S("http://")) && !dj_take_prefix(&origin, DJ_S("https://")))
+        return false;
+    return dj_slice_equal_blind(origin, dj_request_header(request, "Host")) ||
+           is_public_host(request->server, dj_authority_split(origin).host);
+}
+
+/*
+ * Any web page can make a browser call loopback, and by pointing its own name at 127.0.0.1 read the
+ * answer too. The first shows in Origin and the second in Host.
+ */
+static dejalog_status check_site(dj_request *request)
+{
+    const dj_server *server = request->server;
+    dj_slice host = dj_authority_split(dj_request_header(request, "Host")).host;
+    bool to_loopback = host.len == 0 || names_loopback(host);
+    bool own_origin = has_own_origin(request);
+    request->is_local = dj_address_is_loopback(request->client) && to_loopback && own_origin &&
+                        !was_forwarded(request);
+    if (!dj_door_is_loopback(server->door) && server->options.public_hosts.count == 0)
+        return DEJALOG_OK;
+    /* An address cannot be pointed elsewhere, and is what health checks and scrapers use. */
+    dj_address address;
+    bool by_address = !dj_door_is_loopback(server->door) && dj_address_parse(&address, host);
+    if (!to_loopback && !by_address && !is_public_host(server, host))
+        return dj_fail(DEJALOG_DENIED, "this server does not answer to that Host; behind a proxy, "
+                                       "give its public name with --public-host");
+    if (!own_origin)
+        return dj_fail(DEJALOG_DENIED, "this server does not answer pages from that Origin; behind "
+                                       "a proxy, give its public name with --public-host");
+    return DEJALOG_OK;
+}
+
+/* Another scheme is a proxy's business, and counts as no token. */
+static bool presented_secret(dj_slice *secret, const dj_request *request)
+{
+    dj_slice credentials = dj_request_header(request, "Authorization");
+    dj_slice scheme = {0};
+    dj_take_word(&scheme, &credentials);
+    *secret = dj_slice_trim(credentials);
+    return dj_slice_equal_blind(scheme, DJ_S("Bearer")) ||
+           dj_slice_equal_blind(scheme, DJ_S("token"));
+}
+
+static dejalog_status look_up_token(dj_request *request, dj_slice secret)
+{
+    dj_db *db = NULL;
+    DJ_TRY(dj_store_read(&db, request->server->options.store));
+    request->viewer.all_private = dj_tokens_find(&request->token, request->arena, db, secret);
+    return dj_db_end(db, DEJALOG_OK);
+}
+
+static dejalog_status check_caller(dj_request *request)
+{
+    dj_server *server = request->server;
+    bool for_maintainers = request->route->access == DJ_ACCESS_MAINTAINER;
+    dj_slice secret = {0};
+    bool presented = presented_secret(&secret, request);
+    if (presented)
+        DJ_TRY(look_up_token(request, secret));
+    DJ_TRY(dj_request_take_turn(request, server->request_rate, "requests"));
+
+    dj_token_role role = request->token.role;
+    if (presented && role == DJ_TOKEN_NONE)
+        return dj_refuse(request, DJ_HTTP_UNAUTHORIZED, "the token is unknown or revoked");
+    if (role == DJ_TOKEN_NONE && (for_maintainers || server->options.require_token))
+        return dj_refuse(request, DJ_HTTP_UNAUTHORIZED,
+                         "this needs a %stoken, sent as \"Authorization: Bearer TOKEN\"",
+                         for_maintainers ? "maintainer's " : "");
+    if (for_maintainers && role != DJ_TOKEN_MAINTAINER)
+        return dj_fail(DEJALOG_DENIED,
+                       "this needs a maintainer's token, and this one is a reader's");
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_guard_writable(const dj_request *request)
+{
+    if (request->server->options.read_only)
+        return dj_fail(DEJALOG_DENIED, "this server's database is read-only");
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_guard_admit(dj_request *request)
+{
+    DJ_TRY(check_site(request));
+    follow_proxies(request);
+    DJ_TRY(dj_route_find(request));
+    const dj_route *route = request->route;
+    if (route->access >= DJ_ACCESS_ANYONE)
+        DJ_TRY(check_caller(request));
+    if (route->work == DJ_WORK_WRITE || route->work == DJ_WORK_COMMIT)
+        DJ_TRY(dj_guard_writable(request));
+    dj_slice coding = dj_request_header(request, "Content-Encoding");
+    if (coding.len && !dj_slice_equal_blind(coding, DJ_S("identity")))
+        return dj_refuse(request, DJ_HTTP_UNSUPPORTED_MEDIA, "send the body uncompressed");
+    return DEJALOG_OK;
+}

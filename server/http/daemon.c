@@ -1,0 +1,106 @@
+#include "server/http/daemon.h"
+
+#include "kb/base/date.h"
+#include "server/http/exchange.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <sys/resource.h>
+
+enum {
+    FEWEST_THREADS = 2,
+    MOST_THREADS = 16,
+    /* For the database, the forge, lingering connections and those on their way in or out. */
+    SPARE_DESCRIPTORS = 256,
+    STOP_POLL_MS = 5
+};
+
+static size_t thread_count(const dj_server_options *options)
+{
+    cpu_set_t cores;
+    if (options->threads)
+        return options->threads;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 0;
+    return (size_t)DJ_MAX(DJ_MIN(count, MOST_THREADS), FEWEST_THREADS);
+}
+
+/* Raises the limit on open files to suit, and returns how many connections it then allows. */
+static size_t allow_connections(size_t wanted)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= wanted + SPARE_DESCRIPTORS)
+        return wanted;
+    files.rlim_cur = DJ_MIN(wanted + SPARE_DESCRIPTORS, files.rlim_max);
+    setrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur - DJ_MIN(files.rlim_cur / 2, SPARE_DESCRIPTORS);
+}
+
+static void follow_connection(void *payload, struct MHD_Connection *connection, void **visit,
+                              enum MHD_ConnectionNotificationCode event)
+{
+    dj_server *server = payload;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *visit = dj_door_enter(
+            server->door,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+            dj_monotonic_ms() + server->options.timeout * 1000);
+    else
+        dj_door_leave(server->door, *visit);
+}
+
+/* A path is decoded only after it is split, so that a label may hold a slash. */
+static size_t keep_escapes(void *payload, struct MHD_Connection *connection, char *text)
+{
+    (void)payload;
+    (void)connection;
+    return strlen(text);
+}
+
+static void admit(void *server, int fd, const struct sockaddr *peer, socklen_t size)
+{
+    MHD_add_connection(((dj_server *)server)->daemon, fd, peer, size);
+}
+
+static void tick(void *payload, int64_t now_ms)
+{
+    dj_server *server = payload;
+    dj_budget_expire(server->public_uploads, now_ms);
+    dj_budget_expire(server->maintainer_uploads, now_ms);
+}
+
+dejalog_status dj_daemon_start(dj_server *server)
+{
+    size_t connections = allow_connections(server->options.max_connections);
+    size_t threads = thread_count(&server->options);
+    /* clang-format off */
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET,
+        0, NULL, NULL, dj_exchange_step, server,
+        MHD_OPTION_THREAD_POOL_SIZE, (unsigned)(threads > 1 ? threads : 0),
+        /* Each thread gets an equal share of this. The limit that counts is the door's. */
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)((connections + SPARE_DESCRIPTORS) * threads),
+        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+        MHD_OPTION_NOTIFY_CONNECTION, follow_connection, server,
+        MHD_OPTION_URI_LOG_CALLBACK, dj_exchange_announce, server,
+        MHD_OPTION_NOTIFY_COMPLETED, dj_exchange_end, server,
+        MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
+        MHD_OPTION_END);
+    /* clang-format on */
+    if (!server->daemon)
+        return dj_fail_errno("cannot start the HTTP threads");
+    const dj_door_host host = {
+        .admit = admit, .tick = tick, .payload = server, .most_visits = connections};
+    return dj_door_open(server->door, &host);
+}
+
+void dj_daemon_stop(dj_server *server)
+{
+    if (!server->daemon)
+        return;
+    server->stopping = true;
+    dj_door_close(server->door, dj_monotonic_ms() + server->options.timeout * 1000);
+    while (server->in_flight)
+        poll(NULL, 0, STOP_POLL_MS);
+    dj_door_stop(server->door);
+    MHD_stop_daemon(server->daemon);
+}

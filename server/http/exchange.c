@@ -1,0 +1,342 @@
+#include "server/http/exchange.h"
+
+#include "kb/base/date.h"
+#include "server/guard.h"
+#include "server/log.h"
+#include "server/routes.h"
+
+#include <malloc.h>
+#include <stdatomic.h>
+
+enum {
+    /* Each byte that a client sends or is sent earns it time at this rate. */
+    SLOWEST_BYTES_A_MS = 16,
+    LONGEST_WAIT_FOR_MEMORY_MS = 60 * 1000
+};
+
+/* Of a chunked body that passed its limit, this much is dropped in the hope of reaching its end. */
+#define MOST_DROPPED (256 * DJ_MIB)
+
+#define CONTENT_SECURITY_POLICY                                                                    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "              \
+    "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "                   \
+    "frame-ancestors 'none'"
+
+typedef struct {
+    dj_request request; /* while its reply has no status, it is still to be handled */
+    dj_arena arena;
+    struct MHD_Connection *connection;
+    dj_visit *visit;
+    int64_t began_at; /* in microseconds */
+    dj_buf body;
+    size_t received;
+    dj_claim claim;
+    dj_job job;
+    bool answered, answered_early;
+    /* Orders what a worker wrote before what the HTTP thread then reads. */
+    _Atomic bool resumed;
+} exchange;
+
+static int64_t microseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static dj_visit *visit_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static int64_t stall_deadline(const dj_server *server)
+{
+    return dj_monotonic_ms() + server->options.timeout * 1000;
+}
+
+static dj_budget *budget_of(const exchange *x)
+{
+    const dj_server *server = x->request.server;
+    return x->request.token.role == DJ_TOKEN_MAINTAINER ? server->maintainer_uploads
+                                                        : server->public_uploads;
+}
+
+static void pause_exchange(void *payload)
+{
+    exchange *x = payload;
+    x->visit->deadline = 0;
+    MHD_suspend_connection(x->connection);
+}
+
+static void resume_exchange(void *payload)
+{
+    exchange *x = payload;
+    struct MHD_Connection *connection = x->connection;
+    x->visit->deadline = stall_deadline(x->request.server);
+    x->resumed = true;
+    MHD_resume_connection(connection);
+}
+
+static enum MHD_Result add_field(void *payload, enum MHD_ValueKind kind, const char *name,
+                                 size_t name_size, const char *value, size_t value_size)
+{
+    dj_request *request = payload;
+    dj_arena *arena = request->arena;
+    dj_field field = {{name, name_size}, {value, value_size}};
+    if (kind == MHD_HEADER_KIND)
+        *DJ_PUSH(arena, &request->headers) = (dj_field){field.name, dj_slice_trim(field.value)};
+    else
+        *DJ_PUSH(arena, &request->query) =
+            (dj_field){dj_url_decode(arena, field.name), dj_url_decode(arena, field.value)};
+    return MHD_YES;
+}
+
+static exchange *new_exchange(dj_server *server, struct MHD_Connection *connection,
+                              const char *method, const char *path)
+{
+    exchange *x = dj_malloc(sizeof *x);
+    x->connection = connection;
+    x->visit = visit_of(connection);
+    x->began_at = microseconds_now();
+    x->request = (dj_request){
+        .arena = &x->arena,
+        .server = server,
+        .method = dj_slice_of(method),
+        .path = dj_slice_of(path),
+        .client = dj_address_of(
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr),
+    };
+    MHD_get_connection_values_n(connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND, add_field,
+                                &x->request);
+    server->in_flight++;
+    return x;
+}
+
+static void add_headers(struct MHD_Response *response, const dj_request *request)
+{
+    const dj_reply *reply = &request->reply;
+    if (reply->type)
+        MHD_add_response_header(response, "Content-Type", reply->type);
+    DJ_EACH (header, &reply->headers)
+        MHD_add_response_header(response, header->name.ptr, header->value.ptr);
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    if (MHD_get_response_header(response, "ETag")) {
+        MHD_add_response_header(response, "Cache-Control", "no-cache");
+        MHD_add_response_header(response, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
+        MHD_add_response_header(response, "Referrer-Policy", "same-origin");
+    } else {
+        MHD_add_response_header(response, "Cache-Control", "no-store");
+    }
+    if (request->server->stopping)
+        MHD_add_response_header(response, "Connection", "close");
+}
+
+/* The reply's bytes outlive the response: the arena is cleared only when the exchange ends. */
+static enum MHD_Result answer(exchange *x)
+{
+    const dj_reply *reply = &x->request.reply;
+    struct MHD_Response *response = MHD_create_response_from_buffer(
+        reply->body.len, (void *)reply->body.ptr, MHD_RESPMEM_PERSISTENT);
+    if (!response)
+        return MHD_NO;
+    add_headers(response, &x->request);
+    x->visit->deadline =
+        stall_deadline(x->request.server) + (int64_t)reply->body.len / SLOWEST_BYTES_A_MS;
+    enum MHD_Result result = MHD_queue_response(x->connection, reply->status, response);
+    MHD_destroy_response(response);
+    x->answered = result == MHD_YES;
+    return result;
+}
+
+static dejalog_status too_large(const dj_route *route)
+{
+    bool in_mib = route->most_bytes >= DJ_MIB;
+    return dj_fail(DEJALOG_TOO_LARGE, "the body is larger than this route's limit of %zu %s",
+                   route->most_bytes / (in_mib ? DJ_MIB : DJ_KIB), in_mib ? "MiB" : "KiB");
+}
+
+static dejalog_status admit(exchange *x, bool is_chunked, size_t declared)
+{
+    if (x->request.server->stopping)
+        return dj_fail(DEJALOG_BUSY, "the server is stopping");
+    DJ_TRY(dj_guard_admit(&x->request));
+    const dj_route *route = x->request.route;
+    if (declared > route->most_bytes)
+        return too_large(route);
+    x->body = dj_buf_new(is_chunked ? route->most_bytes : declared);
+    return DEJALOG_OK;
+}
+
+/* A reply now closes the connection, so a refusal waits for the end of a body that is small. */
+static enum MHD_Result take_headers(exchange *x)
+{
+    dj_request *request = &x->request;
+    bool is_chunked = dj_request_header(request, "Transfer-Encoding").len > 0;
+    dj_slice length = dj_request_header(request, "Content-Length");
+    int64_t declared = 0;
+    if (!is_chunked && length.len && !dj_slice_to_number(&declared, length))
+        declared = INT64_MAX;
+    dejalog_status status = admit(x, is_chunked, (size_t)declared);
+    if (status == DEJALOG_OK)
+        return MHD_YES;
+    dj_reply_problem(request, status);
+    x->answered_early = is_chunked || (size_t)declared > DJ_SMALL_BODY;
+    return x->answered_early ? answer(x) : MHD_YES;
+}
+
+static void drop_body(exchange *x)
+{
+    dj_buf_free(&x->body);
+    dj_budget_release(budget_of(x), &x->claim);
+}
+
+/* libmicrohttpd cannot reply in the middle of a body: the rest is dropped, and the reply waits. */
+static void refuse_midway(exchange *x, dejalog_status status)
+{
+    dj_reply_problem(&x->request, status);
+    drop_body(x);
+}
+
+/* False if the connection now waits for memory, and will be offered the same piece again. */
+static bool claim_memory(exchange *x)
+{
+    x->claim = (dj_claim){
+        .bytes = x->body.max,
+        .give_up_at = dj_monotonic_ms() + LONGEST_WAIT_FOR_MEMORY_MS,
+        .pause = pause_exchange,
+        .resume = resume_exchange,
+        .payload = x,
+    };
+    return dj_budget_claim(budget_of(x), &x->claim);
+}
+
+static void keep_piece(exchange *x, dj_slice piece)
+{
+    if (x->claim.bytes && !x->claim.granted) {
+        refuse_midway(x, dj_fail(DEJALOG_BUSY, "too many large uploads at once: try again soon"));
+        return;
+    }
+    dj_buf_add(&x->body, piece);
+    if (x->body.overflowed)
+        refuse_midway(x, too_large(x->request.route));
+}
+
+static enum MHD_Result take_piece(exchange *x, const char *piece, size_t *size)
+{
+    bool is_wanted = x->request.reply.status == 0;
+    if (is_wanted && !x->claim.bytes && x->body.len + *size > DJ_SMALL_BODY && !claim_memory(x))
+        return MHD_YES;
+    if (is_wanted)
+        keep_piece(x, (dj_slice){piece, *size});
+    int64_t earned = (int64_t)((x->received % SLOWEST_BYTES_A_MS + *size) / SLOWEST_BYTES_A_MS);
+    int64_t extended = x->visit->deadline + earned;
+    int64_t latest = stall_deadline(x->request.server);
+    x->visit->deadline = DJ_MIN(extended, latest);
+    x->received += *size;
+    *size = 0;
+    return x->received > MOST_DROPPED ? MHD_NO : MHD_YES;
+}
+
+/* Leaves only the reply, so that a client that is slow to read it holds nothing else. */
+static void shed_memory(exchange *x)
+{
+    dj_request *request = &x->request;
+    dj_arena kept = {0};
+    dj_fields headers = {0};
+    DJ_EACH (header, &request->reply.headers)
+        *DJ_PUSH(&kept, &headers) = (dj_field){header->name, dj_arena_copy(&kept, header->value)};
+    request->reply.headers = headers;
+    request->reply.body = dj_arena_copy(&kept, request->reply.body);
+    request->token.name = dj_arena_copy(&kept, request->token.name);
+    dj_arena_clear(&x->arena);
+    x->arena = kept;
+    /* A reply as large as a large body goes on counting against the budget until it is sent. */
+    if (request->reply.body.len > DJ_MIB)
+        dj_buf_free(&x->body);
+    else
+        drop_body(x);
+    if (x->received > 4 * DJ_MIB)
+        malloc_trim(0);
+}
+
+static void run_on_lane(void *payload)
+{
+    exchange *x = payload;
+    dj_route_run(&x->request);
+    shed_memory(x);
+    resume_exchange(x);
+}
+
+static enum MHD_Result take_end(exchange *x)
+{
+    dj_request *request = &x->request;
+    if (request->reply.status)
+        return answer(x);
+    request->body = dj_buf_slice(&x->body);
+    dj_lane *lane = dj_route_lane(request);
+    if (!lane) {
+        x->visit->deadline = 0;
+        dj_route_run(request);
+        return answer(x);
+    }
+    x->job = (dj_job){.run = run_on_lane, .payload = x};
+    pause_exchange(x);
+    dj_lane_submit(lane, &x->job);
+    return MHD_YES;
+}
+
+void *dj_exchange_announce(void *server, const char *target, struct MHD_Connection *connection)
+{
+    (void)target;
+    visit_of(connection)->deadline = stall_deadline(server);
+    return NULL;
+}
+
+enum MHD_Result dj_exchange_step(void *server, struct MHD_Connection *connection, const char *path,
+                                 const char *method, const char *version, const char *piece,
+                                 size_t *piece_size, void **state)
+{
+    (void)version;
+    exchange *x = *state;
+    if (!x) {
+        *state = new_exchange(server, connection, method, path);
+        return take_headers(*state);
+    }
+    (void)atomic_load(&x->resumed);
+    return *piece_size ? take_piece(x, piece, piece_size) : take_end(x);
+}
+
+/* The route's pattern stands for the path, which like the query may hold what a user typed. */
+static void log_exchange(exchange *x, unsigned status, int64_t microseconds)
+{
+    const dj_request *request = &x->request;
+    const dj_route *route = request->route;
+    dj_server_log("%s %s %s %u %.1fms in=%zu out=%zu%s%.*s",
+                  dj_address_format(&x->arena, request->client).ptr, route ? route->method : "-",
+                  route ? route->path : "-", status, (double)microseconds / 1000, x->received,
+                  request->reply.body.len, request->token.id ? " token=" : "",
+                  DJ_FMT(request->token.name));
+}
+
+void dj_exchange_end(void *payload, struct MHD_Connection *connection, void **state,
+                     enum MHD_RequestTerminationCode why)
+{
+    dj_server *server = payload;
+    exchange *x = *state;
+    if (!x)
+        return;
+    (void)atomic_load(&x->resumed);
+    unsigned status = x->answered ? x->request.reply.status : 0;
+    int64_t microseconds = microseconds_now() - x->began_at;
+    dj_metrics_count_request(server->metrics, x->request.route, status, microseconds);
+    if (server->options.log_requests)
+        log_exchange(x, status, microseconds);
+    if (x->answered_early && why == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        dj_door_linger(server->door, x->visit);
+    visit_of(connection)->deadline = dj_monotonic_ms() + server->options.idle_timeout * 1000;
+    drop_body(x);
+    dj_arena_clear(&x->arena);
+    free(x);
+    *state = NULL;
+    server->in_flight--;
+}

@@ -1,0 +1,114 @@
+#include "server/metrics.h"
+
+#include "kb/base/date.h"
+#include "server/routes.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+/* Every status that the server gives. Any other would be counted as the last. */
+static const unsigned statuses[] = {200, 201, 202, 204, 304, 400, 401, 403, 404,
+                                    405, 409, 413, 415, 429, 503, 507, 0,   500};
+static const int64_t bucket_microseconds[] = {500,    1000,   2500,    5000,    10000,   25000,
+                                              100000, 250000, 1000000, 5000000, 30000000};
+
+typedef struct {
+    _Atomic int64_t by_status[DJ_COUNT(statuses)];
+    _Atomic int64_t by_bucket[DJ_COUNT(bucket_microseconds) + 1];
+    _Atomic int64_t microseconds;
+} route_counts;
+
+struct dj_metrics {
+    int64_t started_at;
+    route_counts *routes; /* in the table's order, then one for requests that matched none */
+};
+
+dj_metrics *dj_metrics_new(dj_arena *arena)
+{
+    dj_metrics *metrics = DJ_NEW(arena, dj_metrics, 1);
+    metrics->started_at = dj_now();
+    metrics->routes = DJ_NEW(arena, route_counts, dj_route_count + 1);
+    return metrics;
+}
+
+void dj_metrics_count_request(dj_metrics *metrics, const dj_route *route, unsigned status,
+                              int64_t microseconds)
+{
+    route_counts *counts = &metrics->routes[route ? (size_t)(route - dj_routes) : dj_route_count];
+    size_t kind = 0;
+    size_t bucket = 0;
+    while (kind + 1 < DJ_COUNT(statuses) && statuses[kind] != status)
+        kind++;
+    while (bucket < DJ_COUNT(bucket_microseconds) && microseconds > bucket_microseconds[bucket])
+        bucket++;
+    counts->by_status[kind]++;
+    counts->by_bucket[bucket]++;
+    counts->microseconds += microseconds;
+}
+
+static void write_head(dj_buf *out, const char *name, const char *type, const char *help)
+{
+    dj_buf_format(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+void dj_metrics_write_gauge(dj_buf *out, const char *name, const char *help, int64_t value)
+{
+    write_head(out, name, "gauge", help);
+    dj_buf_format(out, "%s %" PRId64 "\n", name, value);
+}
+
+/* A sample's name and the route's labels, with the braces left open. */
+static void begin_sample(dj_buf *out, const char *name, size_t route)
+{
+    bool matched = route < dj_route_count;
+    dj_buf_format(out, "%s{method=\"%s\",route=\"%s\"", name,
+                  matched ? dj_routes[route].method : "", matched ? dj_routes[route].path : "");
+}
+
+#define REQUESTS "dejalog_http_requests_total"
+#define DURATION "dejalog_http_request_duration_seconds"
+
+static void write_requests(dj_buf *out, const route_counts *counts, size_t route)
+{
+    for (size_t kind = 0; kind < DJ_COUNT(statuses); kind++) {
+        int64_t count = counts->by_status[kind];
+        if (count == 0)
+            continue;
+        begin_sample(out, REQUESTS, route);
+        dj_buf_format(out, ",status=\"%u\"} %" PRId64 "\n", statuses[kind], count);
+    }
+}
+
+static void write_durations(dj_buf *out, const route_counts *counts, size_t route)
+{
+    int64_t total = 0;
+    if (counts->microseconds == 0)
+        return;
+    for (size_t bucket = 0; bucket < DJ_COUNT(counts->by_bucket); bucket++) {
+        total += counts->by_bucket[bucket];
+        begin_sample(out, DURATION "_bucket", route);
+        if (bucket < DJ_COUNT(bucket_microseconds))
+            dj_buf_format(out, ",le=\"%g\"", (double)bucket_microseconds[bucket] / 1e6);
+        else
+            dj_buf_add(out, DJ_S(",le=\"+Inf\""));
+        dj_buf_format(out, "} %" PRId64 "\n", total);
+    }
+    begin_sample(out, DURATION "_sum", route);
+    dj_buf_format(out, "} %.6f\n", (double)counts->microseconds / 1e6);
+    begin_sample(out, DURATION "_count", route);
+    dj_buf_format(out, "} %" PRId64 "\n", total);
+}
+
+void dj_metrics_write(dj_buf *out, const dj_metrics *metrics)
+{
+    write_head(out, "dejalog_build_info", "gauge", "The release.");
+    dj_buf_add(out, DJ_S("dejalog_build_info{version=\"" DJ_VERSION "\"} 1\n"));
+    dj_metrics_write_gauge(out, "process_start_time_seconds", "When the server started.",
+                           metrics->started_at);
+    write_head(out, REQUESTS, "counter", "Requests; status 0 is a client that left or stalled.");
+    for (size_t route = 0; route <= dj_route_count; route++)
+        write_requests(out, &metrics->routes[route], route);
+    write_head(out, DURATION, "histogram", "From a request's headers to the end of its reply.");
+    for (size_t route = 0; route <= dj_route_count; route++)
+        write_durations(out, &metrics->routes[route], route);
+}

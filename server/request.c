@@ -1,0 +1,182 @@
+#include "server/request.h"
+
+#include "kb/base/date.h"
+#include "kb/base/hash.h"
+#include "kb/base/text.h"
+#include "kb/log/redact.h"
+#include "server/log.h"
+
+#include <inttypes.h>
+#include <microhttpd.h>
+
+dj_slice dj_url_decode(dj_arena *arena, dj_slice encoded)
+{
+    char *text = (char *)dj_arena_copy(arena, encoded).ptr;
+    return dj_text_repair(arena, (dj_slice){text, MHD_http_unescape(text)});
+}
+
+static const dj_field *find_field(const dj_fields *fields, const char *name)
+{
+    dj_slice wanted = dj_slice_of(name);
+    DJ_EACH (field, fields)
+        if (dj_slice_equal_blind(field->name, wanted))
+            return field;
+    return NULL;
+}
+
+static dj_slice value_of(const dj_fields *fields, const char *name)
+{
+    const dj_field *field = find_field(fields, name);
+    return field ? field->value : DJ_S("");
+}
+
+dj_slice dj_request_header(const dj_request *request, const char *name)
+{
+    return value_of(&request->headers, name);
+}
+
+dj_slice dj_request_parameter(const dj_request *request, const char *name)
+{
+    return value_of(&request->parameters, name);
+}
+
+dj_slice dj_request_query(const dj_request *request, const char *name)
+{
+    return value_of(&request->query, name);
+}
+
+dj_slices dj_request_query_all(const dj_request *request, const char *name)
+{
+    dj_slices values = {0};
+    DJ_EACH (field, &request->query)
+        if (field->value.len && dj_slice_equal_blind(field->name, dj_slice_of(name)))
+            *DJ_PUSH(request->arena, &values) = field->value;
+    return values;
+}
+
+dejalog_status dj_request_query_number(int64_t *out, const dj_request *request, const char *name,
+                                       int64_t least, int64_t most)
+{
+    dj_slice text = dj_request_query(request, name);
+    if (text.len && (!dj_slice_to_number(out, text) || *out < least || *out > most))
+        return dj_fail(DEJALOG_INVALID,
+                       "\"%s\" must be a whole number from %" PRId64 " to %" PRId64, name, least,
+                       most);
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_request_query_switch(bool *out, const dj_request *request, const char *name)
+{
+    dj_slice text = dj_request_query(request, name);
+    if (dj_slice_equal_blind(text, DJ_S("true")) || dj_slice_equal(text, DJ_S("1")))
+        *out = true;
+    else if (dj_slice_equal_blind(text, DJ_S("false")) || dj_slice_equal(text, DJ_S("0")))
+        *out = false;
+    else if (text.len)
+        return dj_fail(DEJALOG_INVALID, "\"%s\" must be true or false", name);
+    return DEJALOG_OK;
+}
+
+bool dj_request_is_json(const dj_request *request)
+{
+    dj_slice header = dj_request_header(request, "Content-Type");
+    dj_slice type = {0};
+    dj_take_field(&type, &header, ';');
+    return dj_slice_equal_blind(dj_slice_trim(type), DJ_S("application/json"));
+}
+
+dejalog_status dj_request_object(cJSON **out, dj_request *request)
+{
+    DJ_TRY(dj_json_parse(out, request->arena, request->body));
+    if (!cJSON_IsObject(*out))
+        return dj_fail(DEJALOG_INVALID, "the body must be a JSON object");
+    return DEJALOG_OK;
+}
+
+uint64_t dj_request_client_key(const dj_request *request)
+{
+    if (request->token.id)
+        return dj_hash_more((uint64_t)request->token.id, DJ_S("token"));
+    return dj_address_client_key(request->client);
+}
+
+dejalog_status dj_request_take_turn(dj_request *request, dj_rate *rate, const char *what)
+{
+    int64_t wait = dj_rate_take(rate, dj_request_client_key(request), dj_monotonic_ms());
+    if (wait == 0)
+        return DEJALOG_OK;
+    dj_reply_header(request, "Retry-After", dj_arena_format(request->arena, "%" PRId64, wait).ptr);
+    return dj_refuse(request, DJ_HTTP_TOO_MANY_REQUESTS, "too many %s: try again in %" PRId64 " s",
+                     what, wait);
+}
+
+void dj_reply_header(dj_request *request, const char *name, const char *value)
+{
+    *DJ_PUSH(request->arena, &request->reply.headers) =
+        (dj_field){dj_slice_of(name), dj_slice_of(value)};
+}
+
+dejalog_status dj_reply_bytes(dj_request *request, unsigned status, const char *type, dj_slice body)
+{
+    request->reply.status = status;
+    request->reply.type = type;
+    request->reply.body = body;
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_reply_json(dj_request *request, unsigned status, const cJSON *body)
+{
+    return dj_reply_bytes(request, status, "application/json", dj_json_print(request->arena, body));
+}
+
+dejalog_status dj_reply_nothing(dj_request *request)
+{
+    return dj_reply_bytes(request, DJ_HTTP_NO_CONTENT, NULL, DJ_S(""));
+}
+
+static unsigned http_status_of(dejalog_status failure)
+{
+    switch (failure) {
+    case DEJALOG_INVALID:
+        return DJ_HTTP_BAD_REQUEST;
+    case DEJALOG_NOT_FOUND:
+        return DJ_HTTP_NOT_FOUND;
+    case DEJALOG_TOO_LARGE:
+        return DJ_HTTP_TOO_LARGE;
+    case DEJALOG_CONFLICT:
+        return DJ_HTTP_CONFLICT;
+    case DEJALOG_DENIED:
+        return DJ_HTTP_FORBIDDEN;
+    case DEJALOG_BUSY:
+        return DJ_HTTP_UNAVAILABLE;
+    case DEJALOG_FULL:
+        return DJ_HTTP_INSUFFICIENT_STORAGE;
+    default:
+        return DJ_HTTP_INTERNAL_ERROR;
+    }
+}
+
+void dj_reply_problem(dj_request *request, dejalog_status failure)
+{
+    dj_arena *arena = request->arena;
+    bool is_chosen = request->reply.status >= DJ_HTTP_BAD_REQUEST;
+    unsigned status = is_chosen ? request->reply.status : http_status_of(failure);
+    dj_slice detail = dj_redact(arena, dj_arena_copy(arena, dj_slice_of(dejalog_status_message())));
+    if (status == DJ_HTTP_INTERNAL_ERROR || status == DJ_HTTP_INSUFFICIENT_STORAGE) {
+        dj_server_log("error: %.*s", DJ_FMT(detail));
+        /* The message names the server's files. */
+        if (request->token.role != DJ_TOKEN_MAINTAINER)
+            detail = DJ_S("the server failed; its log has the cause");
+    }
+    if (status == DJ_HTTP_UNAUTHORIZED)
+        dj_reply_header(request, "WWW-Authenticate", "Bearer realm=\"dejalog\"");
+    if (status == DJ_HTTP_UNAVAILABLE)
+        dj_reply_header(request, "Retry-After", "5");
+
+    cJSON *problem = dj_json_new_object(arena);
+    dj_json_add_string(problem, "type", "about:blank");
+    dj_json_add_string(problem, "title", MHD_get_reason_phrase_for(status));
+    dj_json_add_int(problem, "status", status);
+    dj_json_add_text(problem, "detail", detail);
+    dj_reply_bytes(request, status, "application/problem+json", dj_json_print(arena, problem));
+}

@@ -1,0 +1,104 @@
+/* One request and its reply, as a route's handler sees them. Nothing here knows of sockets. */
+#ifndef DJ_SERVER_REQUEST_H
+#define DJ_SERVER_REQUEST_H
+
+#include "kb/match/match.h"
+#include "kb/store/tokens.h"
+#include "server/service.h"
+
+enum {
+    DJ_HTTP_OK = 200,
+    DJ_HTTP_CREATED = 201,
+    DJ_HTTP_ACCEPTED = 202,
+    DJ_HTTP_NO_CONTENT = 204,
+    DJ_HTTP_NOT_MODIFIED = 304,
+    DJ_HTTP_BAD_REQUEST = 400,
+    DJ_HTTP_UNAUTHORIZED = 401,
+    DJ_HTTP_FORBIDDEN = 403,
+    DJ_HTTP_NOT_FOUND = 404,
+    DJ_HTTP_METHOD_NOT_ALLOWED = 405,
+    DJ_HTTP_CONFLICT = 409,
+    DJ_HTTP_TOO_LARGE = 413,
+    DJ_HTTP_UNSUPPORTED_MEDIA = 415,
+    DJ_HTTP_TOO_MANY_REQUESTS = 429,
+    DJ_HTTP_INTERNAL_ERROR = 500,
+    DJ_HTTP_UNAVAILABLE = 503,
+    DJ_HTTP_INSUFFICIENT_STORAGE = 507
+};
+
+typedef struct {
+    dj_slice name, value;
+} dj_field;
+
+typedef DJ_ARRAY(dj_field) dj_fields;
+
+typedef struct {
+    unsigned status; /* 0 until there is a reply */
+    const char *type;
+    dj_slice body;
+    dj_fields headers; /* C strings */
+} dj_reply;
+
+typedef struct {
+    dj_arena *arena;
+    dj_server *server;
+    dj_slice method;
+    dj_slice path; /* as sent */
+    dj_fields headers;
+    dj_fields query; /* decoded and repaired */
+    dj_slice body;
+    dj_address client; /* the peer, or whom a trusted proxy speaks for */
+
+    const struct dj_route *route;
+    dj_fields parameters; /* the path's, decoded and repaired */
+    bool is_local;        /* from this machine, and through no proxy */
+    dj_token token;       /* zeroed if there is none */
+    dj_viewer viewer;
+    dj_db *db; /* the transaction, for routes that ask for one */
+
+    dj_reply reply;
+} dj_request;
+
+/* Undoes percent-encoding, and repairs the text. */
+dj_slice dj_url_decode(dj_arena *arena, dj_slice encoded);
+
+/* The first of that name, or the empty slice. */
+dj_slice dj_request_header(const dj_request *request, const char *name);
+dj_slice dj_request_parameter(const dj_request *request, const char *name);
+dj_slice dj_request_query(const dj_request *request, const char *name);
+/* Every value of a query parameter that may repeat. */
+dj_slices dj_request_query_all(const dj_request *request, const char *name);
+
+/* Each leaves `*out` alone if the parameter is absent, and is DEJALOG_INVALID if it is bad. */
+dejalog_status dj_request_query_number(int64_t *out, const dj_request *request, const char *name,
+                                       int64_t least, int64_t most);
+dejalog_status dj_request_query_switch(bool *out, const dj_request *request, const char *name);
+
+/* Whether the Content-Type says JSON. */
+bool dj_request_is_json(const dj_request *request);
+/* The body as a JSON object, whatever the Content-Type says. */
+dejalog_status dj_request_object(cJSON **out, dj_request *request);
+
+/* What a rate limit counts against: the token if there is one, else the address. */
+uint64_t dj_request_client_key(const dj_request *request);
+
+/* `value` must be a C string that lives as long as the request. */
+void dj_reply_header(dj_request *request, const char *name, const char *value);
+
+/* Each returns DEJALOG_OK, to end a handler. */
+dejalog_status dj_reply_bytes(dj_request *request, unsigned status, const char *type,
+                              dj_slice body);
+dejalog_status dj_reply_json(dj_request *request, unsigned status, const cJSON *body);
+dejalog_status dj_reply_nothing(dj_request *request);
+
+/* Fails with an HTTP status that no dejalog_status stands for. */
+#define dj_refuse(request, http_status, ...)                                                       \
+    ((request)->reply.status = (http_status), dj_fail(DEJALOG_DENIED, __VA_ARGS__))
+
+/* Spends one of the client's turns, or refuses with 429. `what` names the limit. */
+dejalog_status dj_request_take_turn(dj_request *request, dj_rate *rate, const char *what);
+
+/* Makes the reply the problem document (RFC 9457) for this thread's last failure. */
+void dj_reply_problem(dj_request *request, dejalog_status failure);
+
+#endif

@@ -1,0 +1,56 @@
+/* The one table of routes. server/openapi.json describes each, and a test holds the two together.
+ */
+#ifndef DJ_SERVER_ROUTES_H
+#define DJ_SERVER_ROUTES_H
+
+#include "server/request.h"
+
+/* A body up to this size is read and handled at once. A larger one waits for memory and a lane. */
+#define DJ_SMALL_BODY (64 * DJ_KIB)
+
+/* The path of the last route, which stands for every file of web/public. */
+#define DJ_PAGE_FILES "/{file+}"
+
+typedef enum {
+    DJ_ACCESS_OPEN,   /* nothing from the base: no token is looked at, and no rate limit holds */
+    DJ_ACCESS_SIGNED, /* the same, but the handler checks a signature */
+    DJ_ACCESS_ANYONE, /* or any token's holder, under --require-token */
+    DJ_ACCESS_MAINTAINER
+} dj_access;
+
+/* Where a handler runs, and what it is given. A large body always takes it off the HTTP threads. */
+typedef enum {
+    DJ_WORK_QUICK,  /* on an HTTP thread */
+    DJ_WORK_READ,   /* the same, with `db` */
+    DJ_WORK_MATCH,  /* on an HTTP thread, unless it is to run the probe */
+    DJ_WORK_SLOW,   /* on the slow lane */
+    DJ_WORK_SCAN,   /* the same, with `db` */
+    DJ_WORK_WRITE,  /* on the write lane, with `db`, committed before the reply */
+    DJ_WORK_COMMIT, /* on the write lane; it makes its own transactions */
+} dj_work;
+
+/* Sets the reply and returns DEJALOG_OK, or fails and is answered with a problem document. */
+typedef dejalog_status dj_handler(dj_request *request);
+
+typedef struct dj_route {
+    const char *method;
+    const char *path; /* "{name}" is one segment, and a last "{name+}" one or more */
+    dj_handler *handler;
+    dj_access access;
+    dj_work work;
+    size_t most_bytes; /* of a body */
+} dj_route;
+
+extern const dj_route dj_routes[];
+extern const size_t dj_route_count;
+
+/* Sets the request's route and parameters, or refuses it with 404 or 405. */
+dejalog_status dj_route_find(dj_request *request);
+
+/* The lane that an admitted request must run on, or NULL if it is quick. */
+dj_lane *dj_route_lane(const dj_request *request);
+
+/* Runs the handler, and leaves a reply whatever happens. */
+void dj_route_run(dj_request *request);
+
+#endif

@@ -1,0 +1,76 @@
+#include "server/server.h"
+
+#include "kb/base/date.h"
+#include "kb/match/match.h"
+#include "server/http/daemon.h"
+
+enum {
+    /* One can parse its request while the other holds the database's lock. */
+    WRITERS = 2,
+    SLOW_WORKERS = 2
+};
+
+/* One body of the largest size, and room beside it for the ordinary large ones. */
+#define UPLOAD_MEMORY (DJ_MAX_LOG + 16 * DJ_MIB)
+
+static dejalog_status read_proxies(dj_server *server)
+{
+    DJ_EACH (text, &server->options.trusted_proxies)
+        if (!dj_address_range_parse(DJ_PUSH(&server->arena, &server->trusted_proxies), *text))
+            return dj_fail(DEJALOG_INVALID,
+                           "a trusted proxy is an address or a range such as 10.0.0.0/8, "
+                           "not \"%.*s\"",
+                           DJ_FMT(*text));
+    return DEJALOG_OK;
+}
+
+static dejalog_status check_public_hosts(const dj_server_options *options)
+{
+    DJ_EACH (name, &options->public_hosts)
+        if (name->len == 0 || dj_slice_has(*name, DJ_S("/")) || dj_slice_has(*name, DJ_S("*")))
+            return dj_fail(DEJALOG_INVALID,
+                           "a public host is one name, such as kb.example.org, not \"%.*s\"",
+                           DJ_FMT(*name));
+    return DEJALOG_OK;
+}
+
+static dejalog_status start_parts(dj_server *server)
+{
+    dj_arena *arena = &server->arena;
+    const dj_server_options *options = &server->options;
+    DJ_TRY(read_proxies(server));
+    DJ_TRY(check_public_hosts(options));
+    DJ_TRY(dj_door_new(&server->door, arena, options->listen));
+    server->public_uploads = dj_budget_new(arena, UPLOAD_MEMORY);
+    server->maintainer_uploads = dj_budget_new(arena, UPLOAD_MEMORY);
+    server->request_rate = dj_rate_new(arena, options->rate_limit, DJ_MINUTE);
+    server->feedback_rate = dj_rate_new(arena, options->feedback_limit, DJ_HOUR);
+    server->metrics = dj_metrics_new(arena);
+    DJ_TRY(dj_lane_start(&server->write_lane, arena, WRITERS));
+    DJ_TRY(dj_lane_start(&server->slow_lane, arena, SLOW_WORKERS));
+    return dj_daemon_start(server);
+}
+
+dejalog_status dj_server_start(dj_server **out, const dj_server_options *options)
+{
+    dj_server *server = dj_malloc(sizeof *server);
+    server->options = *options;
+    dejalog_status status = start_parts(server);
+    if (status == DEJALOG_OK)
+        *out = server;
+    else
+        dj_server_stop(server);
+    return status;
+}
+
+const char *dj_server_url(const dj_server *server)
+{
+    return dj_door_url(server->door);
+}
+
+void dj_server_stop(dj_server *server)
+{
+    dj_daemon_stop(server);
+    dj_arena_clear(&server->arena);
+    free(server);
+}

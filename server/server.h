@@ -1,0 +1,42 @@
+/* The HTTP server: the API of docs/api.md, and the pages. */
+#ifndef DJ_SERVER_SERVER_H
+#define DJ_SERVER_SERVER_H
+
+#include "kb/base/json.h"
+#include "kb/store/store.h"
+
+/* Reads this machine's facts into `arena`. It may take seconds, and is called from any thread. */
+typedef dejalog_status dj_server_probe(cJSON **facts, dj_arena *arena);
+
+/* Everything here is borrowed until dj_server_stop() returns. */
+typedef struct {
+    dj_store *store;
+    bool read_only;
+    const char *listen;        /* "HOST:PORT" */
+    dj_slices public_hosts;    /* the names that a proxy serves it under */
+    dj_slices trusted_proxies; /* addresses, and ranges such as "10.0.0.0/8" */
+    bool require_token;
+    int64_t rate_limit;     /* requests a minute a client; 0 for no limit */
+    int64_t feedback_limit; /* votes an hour a client; 0 for no limit */
+    int64_t timeout;        /* seconds that a client may stall in a request */
+    int64_t idle_timeout;   /* and between two */
+    size_t max_connections;
+    size_t threads; /* 0: one a core */
+    bool log_requests;
+    bool count_errors;
+    dj_server_probe *probe; /* or NULL */
+    dj_slice probe_program; /* the bytes offered for download; may be empty */
+} dj_server_options;
+
+typedef struct dj_server dj_server;
+
+/* Listens and serves, on threads of its own. SIGPIPE must be ignored. */
+dejalog_status dj_server_start(dj_server **out, const dj_server_options *options);
+
+/* "http://HOST:PORT/", with the port that it got. */
+const char *dj_server_url(const dj_server *server);
+
+/* Takes no new request, finishes those in flight, stores what was counted, and frees it. */
+void dj_server_stop(dj_server *server);
+
+#endif
