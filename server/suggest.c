@@ -1,0 +1,93 @@
+/* A vote of the labelled neighbours, in which the nearer count for more. */
+#include "server/suggest.h"
+
+#include "kb/base/pattern.h"
+
+#include <math.h>
+
+enum {
+    MOST_SUGGESTIONS = 5,
+    LONGEST_LABEL = 200
+};
+
+static const double least_score = 0.3;
+/* A vote for no label, so that one far neighbour cannot carry its own. */
+static const double abstention = 0.1;
+
+/* What has been or is to be done about a thread, which says nothing of another like it. */
+static dj_pattern lifecycle = DJ_PATTERN(
+    "(?i)(?:^|[^a-z0-9])(?:(?:un)?stale|stalled|rotten|frozen|inactive|abandoned|obsolete|outdated"
+    "|lifecycle|stat|status|state|resolution|closed|locked|pinned|reopened|archived|keep.?open"
+    "|duplicated?|dupe?|invalid|won.?t.?(?:fix|do)|not.?planned|not.?a.?bug|works.?for.?me|by.?design"
+    "|as.?(?:designed|intended)|(?:un)?triaged?|needs?|needed|needinfo|a?waiting|pending|more.?info"
+    "|no.?(?:response|activity|repro)|(?:can.?t|cannot|unable.to).?repro(?:duce)?|(?:un)?confirmed"
+    "|in.?(?:progress|review)|wip|on.?hold|blocked|backlog|accepted|assigned|answered"
+    "|(?:re)?solved|fixed|done|released|has.(?:pr|patch|repro|plan|workaround|bisected)"
+    "|(?:help|contributions?|prs?).?(?:wanted|welcome)|good.?first|priority|p[0-5]|p-[a-z]+)"
+    "(?:$|[^a-z0-9])");
+
+typedef struct {
+    dj_slice name;
+    double weight;
+    dj_slices issues;
+} candidate;
+
+typedef DJ_ARRAY(candidate) candidates;
+
+static candidate *candidate_named(candidates *all, dj_arena *arena, dj_slice name)
+{
+    DJ_EACH (one, all)
+        if (dj_slice_equal_blind(one->name, name))
+            return one;
+    candidate *one = DJ_PUSH(arena, all);
+    one->name = name;
+    return one;
+}
+
+/* Returns the weight that it cast: none, if it has no label to offer. */
+static double cast_vote(candidates *all, dj_arena *arena, const cJSON *match)
+{
+    double weight = sqrt(dj_json_get_real(match, "confidence"));
+    bool voted = false;
+    const cJSON *label = NULL;
+    cJSON_ArrayForEach (label, dj_json_get(match, "labels")) {
+        dj_slice name = dj_json_text(label);
+        if (name.len == 0 || name.len > LONGEST_LABEL || dj_pattern_find(NULL, &lifecycle, name))
+            continue;
+        candidate *one = candidate_named(all, arena, name);
+        one->weight += weight;
+        *DJ_PUSH(arena, &one->issues) = dj_json_get_text(match, "id");
+        voted = true;
+    }
+    return voted ? weight : 0;
+}
+
+static int by_weight(const void *left, const void *right)
+{
+    const candidate *a = left;
+    const candidate *b = right;
+    return a->weight != b->weight ? DJ_ORDER(b->weight, a->weight)
+                                  : dj_slice_compare(a->name, b->name);
+}
+
+cJSON *dj_suggest_labels(dj_arena *arena, const cJSON *answer)
+{
+    candidates all = {0};
+    double total = abstention;
+    const cJSON *match = NULL;
+    cJSON_ArrayForEach (match, dj_json_get(answer, "matches"))
+        total += cast_vote(&all, arena, match);
+    DJ_SORT(&all, by_weight);
+    all.count = DJ_MIN(all.count, (size_t)MOST_SUGGESTIONS);
+
+    cJSON *list = dj_json_new_array(arena);
+    DJ_EACH (one, &all) {
+        if (one->weight < least_score * total)
+            break;
+        cJSON *item = dj_json_add_object(list, NULL);
+        dj_json_add_text(item, "name", one->name);
+        dj_json_add_real(item, "score", one->weight / total);
+        dj_json_add_texts(item, "issues", &one->issues);
+    }
+    return list;
+}
