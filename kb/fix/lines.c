@@ -1,0 +1,68 @@
+#include "kb/fix/lines.h"
+
+#include "kb/base/pattern.h"
+#include "kb/fix/cues.h"
+
+enum {
+    WORDS_SAMPLED = 16,
+    BYTES_SAMPLED = 240,
+    SHORT_LINE = 3 /* words */
+};
+
+bool dj_line_is_output(dj_slice line)
+{
+    static dj_pattern shape = DJ_PATTERN(
+        "^(?:\\[?\\d{4}-\\d\\d-\\d\\d[ T]\\d|\\[?\\d\\d:\\d\\d:\\d\\d|[IWEF]\\d{4} |#\\d+ +(?:0x|\\w+ \\()"
+        "|File \"|Traceback \\(|at [\\w.$<>]+ ?\\(|\\[(?:INFO|WARN|ERROR|DEBUG|rank)|thread '"
+        "|[\\w.]*(?:[a-z]Error|Exception|[a-z]Warning): |(?:fatal )?(?:error|warning)(?:\\[\\w+\\])?: "
+        "|(?:ERROR|WARNING|INFO|FATAL|E\\d+): |[\\w./\\\\-]+:\\d+(?::\\d+)?: |[+|][-=]{8})");
+    return dj_pattern_find(NULL, &shape, dj_slice_range(line, 0, BYTES_SAMPLED));
+}
+
+bool dj_line_is_prose(dj_slice line, bool among_output)
+{
+    char last = line.ptr[line.len - 1];
+    if (last == '{' || last == '}' || last == '\\' || dj_slice_ends(line, DJ_S(");")))
+        return false;
+    size_t words = 0, common = 0, names = 0, persons = 0;
+    dj_slice rest = dj_slice_range(line, 0, BYTES_SAMPLED);
+    for (dj_word word; words < WORDS_SAMPLED && dj_word_take(&word, &rest); words++) {
+        unsigned classes = word.kind == DJ_WORD_PLAIN ? dj_vocabulary_of(word.text) : 0;
+        common += (classes & DJ_VOCABULARY_COMMON) != 0;
+        persons += (classes & DJ_VOCABULARY_PERSON) != 0 &&
+                   dj_word_key(word.text) != dj_word_key(DJ_S("you"));
+        names += word.kind == DJ_WORD_NAME || word.kind == DJ_WORD_SETTING;
+    }
+    if (among_output)
+        return common > names && (persons || (last == ':' && common > 1));
+    if (words <= SHORT_LINE && dj_slice_has(line, DJ_S(" = ")))
+        return false;
+    return names ? common * 2 > names || (common && words <= SHORT_LINE) : words > 0;
+}
+
+bool dj_line_opens_mail_tail(dj_slice line)
+{
+    static dj_pattern tail = DJ_PATTERN(
+        "^(?:On .{6,160} wrote:$|-{3,} ?(?i:original message)|_{20,}$|From: .*@|Sent from my "
+        "|Get Outlook for |You are receiving this |Reply to this email directly"
+        "|.{0,120}(?:\\*\\*\\*@\\*\\*\\*|<[\\w.+-]+@[\\w.-]+>).{0,40}(?:wrote|schrieb|scritto|crit|escribi).{0,30}$"
+        "|.{0,120}\\*\\*\\*@\\*\\*\\*)");
+    return dj_pattern_find(NULL, &tail, dj_slice_range(line, 0, BYTES_SAMPLED));
+}
+
+dj_slice dj_line_take_marker(dj_slice *line)
+{
+    dj_slice rest = *line, marker = DJ_S("-");
+    int64_t number;
+    if (dj_take_number(&number, &rest)) {
+        if (number > 99 ||
+            !(dj_take_prefix(&rest, DJ_S(". ")) || dj_take_prefix(&rest, DJ_S(") "))))
+            return (dj_slice){0};
+        marker = dj_slice_range(*line, 0, line->len - rest.len - 1);
+    } else if (!dj_take_prefix(&rest, DJ_S("- ")) && !dj_take_prefix(&rest, DJ_S("* ")) &&
+               !dj_take_prefix(&rest, DJ_S("\u2022 "))) {
+        return (dj_slice){0};
+    }
+    *line = dj_slice_trim_start(rest);
+    return marker;
+}

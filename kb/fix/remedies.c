@@ -1,0 +1,280 @@
+/*
+ * A passage's strength is a sum of points: for the kind of sentence that it is built around, for
+ * being specific, and for who wrote it. They were set by reading threads, and are not fitted.
+ */
+#include "kb/fix/reading.h"
+
+#include "kb/base/date.h"
+
+enum {
+    REPORTED = 60,  /* "downgrading numpy fixed it" */
+    RELEASED = 55,  /* "fixed in 1.2" */
+    NAMED = 45,     /* "a workaround is to ..." */
+    EXPECTED = 40,  /* "should be fixed by #55" */
+    PATCH = 34,     /* "I opened #55" */
+    ADVISED = 30,   /* "try ..." */
+    OBSERVED = 24,  /* "it works if I ..." */
+    POSSIBLE = 18,  /* "... needs to be ..." */
+    EXPLAINED = 14, /* a cause, which a later "that was it" makes a remedy */
+    MENTIONED = 4,  /* anything else that such a reply could mean */
+    SPECIFIC = 6,   /* has a version, a setting or code */
+    WITH_CODE = 6,  /* and a block of it */
+    WITH_CAUSE = 4, /* its post also explains */
+    BY_MAINTAINER = 3,
+    PER_LIKE = 5,
+    MOST_LIKES = 5,
+    ASKING = -16,     /* is after facts: "try the minimal config" */
+    VAGUE = -6,       /* names nothing to change */
+    OWN_ADVICE = -14, /* a reporter's "you should ..." is meant for the project */
+    IN_OPENING = -12,
+    LOOK_BACK = 4,  /* pieces between what was done and "that fixed it" */
+    COST_REACH = 4, /* pieces after a passage */
+    SHORTEST_MENTION = 40,
+    MOST_IN_TURN = 12
+};
+
+typedef struct {
+    dj_reading *reading;
+    const dj_turn *turn;
+    const dj_piece *pieces;
+    size_t first_remedy; /* of this turn */
+    size_t floor;        /* pieces before it are in a remedy already */
+} finder;
+
+static bool is_opening(const dj_turn *turn)
+{
+    return turn->position == DJ_OPENING_POST;
+}
+
+static bool is_affected(const dj_turn *turn)
+{
+    return turn->by_reporter || !turn->by_maintainer || (turn->cues & DJ_CUE_AFFECTED);
+}
+
+static bool is_code(const finder *f, size_t at)
+{
+    return at < f->turn->pieces.end && f->pieces[at].kind == DJ_PIECE_CODE;
+}
+
+bool dj_reports_success(const dj_reading *reading, const dj_turn *turn, size_t at)
+{
+    dj_cues cues = reading->pieces.items[at].cues;
+    if (cues & (DJ_CUE_QUESTION | DJ_CUE_FAILED | DJ_CUE_EXPECTED))
+        return false;
+    /* "It works now, but still crashes" takes it back; "but I get another error" does not. */
+    dj_span after = {at + 1, dj_pieces_sentence(&reading->pieces, at).end};
+    dj_cues later = dj_pieces_cues(&reading->pieces, after);
+    if ((later & (DJ_CUE_FAILED | DJ_CUE_BROKEN)) && !(later & DJ_CUE_OTHER_ERROR) &&
+        !(cues & DJ_CUE_WORKED && cues & DJ_CUE_HOW))
+        return false;
+    if (cues & DJ_CUE_WORKED)
+        return true;
+    if (!(cues & DJ_CUE_WORKS) || (cues & DJ_CUE_BROKEN) || is_opening(turn))
+        return false;
+    bool complains = turn->cues & (DJ_CUE_FAILED | DJ_CUE_BROKEN);
+    return (cues & DJ_CUE_SINCE) || (!complains && (turn->cues & DJ_CUE_THANKS)) ||
+           ((cues & DJ_CUE_HOW) && (cues & DJ_CUE_AFFECTED));
+}
+
+/* Without associations, as in a text file, whoever closes the thread is taken to know. */
+static bool would_know(const dj_thread *thread, const dj_turn *turn)
+{
+    bool closes = thread->closed_at && turn->post->created_at &&
+                  llabs(thread->closed_at - turn->post->created_at) <= DJ_MINUTE;
+    bool contributor = dj_slice_equal_blind(turn->post->association, DJ_S("CONTRIBUTOR"));
+    return turn->by_maintainer || turn->by_reporter || closes || (turn->cues & DJ_CUE_CLOSING) ||
+           (contributor && thread->closed_at);
+}
+
+static int context_points(const finder *f, dj_span passage)
+{
+    const dj_turn *turn = f->turn;
+    dj_cues cues = dj_pieces_cues(&f->reading->pieces, passage);
+    bool code = false;
+    for (size_t i = passage.first; i < passage.end; i++)
+        code |= is_code(f, i);
+    int64_t likes = is_opening(turn) ? 0 : turn->post->likes - turn->post->dislikes;
+    return (code || (cues & DJ_CUE_CONCRETE) ? SPECIFIC : 0) + (code ? WITH_CODE : 0) +
+           (code || (cues & (DJ_CUE_CONCRETE | DJ_CUE_ACTION | DJ_CUE_LINK | DJ_CUE_RELEASED |
+                             DJ_CUE_PATCH))
+                ? 0
+                : VAGUE) +
+           (turn->cues & DJ_CUE_CAUSE ? WITH_CAUSE : 0) +
+           (turn->by_maintainer ? BY_MAINTAINER : 0) + (is_opening(turn) ? IN_OPENING : 0) +
+           PER_LIKE * (int)DJ_MAX(-MOST_LIKES, DJ_MIN(likes, MOST_LIKES));
+}
+
+static dj_remedy *last_of_turn(const finder *f)
+{
+    size_t count = f->reading->remedies.count;
+    return count > f->first_remedy ? &f->reading->remedies.items[count - 1] : NULL;
+}
+
+/* A core inside the turn's last passage strengthens that remedy; any other makes a new one. */
+static dj_remedy *add_remedy(finder *f, dj_span core, int points)
+{
+    dj_remedy *remedy = last_of_turn(f);
+    if (remedy && core.first < f->floor) {
+        core.first = DJ_MAX(remedy->passage.first, core.end - 1);
+        size_t end = dj_passage_around(f->reading, f->turn, core, core.first).end;
+        remedy->passage.end = DJ_MAX(remedy->passage.end, end);
+    } else {
+        remedy = DJ_PUSH(f->reading->arena, &f->reading->remedies);
+        remedy->turn = f->turn;
+        remedy->passage = dj_passage_around(f->reading, f->turn, core, f->floor);
+    }
+    f->floor = remedy->passage.end;
+    remedy->strength = DJ_MAX(remedy->strength, points + context_points(f, remedy->passage));
+    dj_span near = {core.first, DJ_MIN(f->floor + COST_REACH, f->turn->pieces.end)};
+    remedy->cost = remedy->cost.end ? remedy->cost : dj_passage_cost(f->reading, near);
+    return remedy;
+}
+
+/* Where the author says what brought the success at `at`; DJ_NOWHERE if nowhere. */
+static size_t find_means(const finder *f, size_t at)
+{
+    dj_span sentence = dj_pieces_sentence(&f->reading->pieces, at);
+    dj_cues cues = f->pieces[at].cues;
+    if ((cues & DJ_CUE_HOW) || ((cues & DJ_CUE_ACTION) && (cues & DJ_CUE_CONCRETE)))
+        return at;
+    if (is_code(f, sentence.end) && !dj_slice_ends(f->pieces[at].text, DJ_S(".")))
+        return at;
+    for (size_t i = at; i-- > f->turn->pieces.first && at - i <= LOOK_BACK;) {
+        const dj_piece *piece = &f->pieces[i];
+        if (piece->kind == DJ_PIECE_OUTPUT || piece->kind == DJ_PIECE_QUOTE ||
+            (piece->cues & DJ_CUE_FAILED))
+            break;
+        if (piece->kind == DJ_PIECE_CODE || (piece->cues & (DJ_CUE_HOW | DJ_CUE_CAUSE)) ||
+            ((piece->cues & (DJ_CUE_TRIED | DJ_CUE_ADVICE)) &&
+             (piece->cues & (DJ_CUE_ACTION | DJ_CUE_CONCRETE))))
+            return i;
+    }
+    for (size_t i = at + 1; i < f->turn->pieces.end && i - at <= LOOK_BACK; i++) {
+        if (f->pieces[i].kind == DJ_PIECE_OUTPUT ||
+            (f->pieces[i].cues & (DJ_CUE_FAILED | DJ_CUE_BROKEN | DJ_CUE_OTHER_ERROR)))
+            break;
+        if (is_code(f, i) || (f->pieces[i].cues & (DJ_CUE_HOW | DJ_CUE_CAUSE | DJ_CUE_ADVICE)))
+            return i;
+    }
+    return cues & DJ_CUE_LINK ? at : DJ_NOWHERE;
+}
+
+static void add_success(finder *f, size_t at)
+{
+    size_t means = find_means(f, at);
+    if (means == DJ_NOWHERE)
+        return;
+    dj_remedy *last = last_of_turn(f);
+    if (last && last->refuted_in && means >= at)
+        f->floor = last->passage.end = DJ_MAX(last->passage.first + 1, DJ_MIN(f->floor, at));
+    dj_span core = {DJ_MIN(at, means), DJ_MAX(at, means) + 1};
+    bool affected = is_affected(f->turn);
+    dj_remedy *remedy = add_remedy(f, core, affected ? REPORTED : NAMED);
+    remedy->refuted_in = NULL;
+    if (affected && !remedy->confirmed_in) {
+        remedy->confirmed_in = f->turn;
+        remedy->confirmations = 1;
+    }
+}
+
+/* "I tried X", "X did not help": shown, so that nobody tries it again. */
+static void add_attempt(finder *f, size_t at)
+{
+    dj_cues cues = f->pieces[at].cues;
+    size_t next = dj_pieces_sentence(&f->reading->pieces, at).end;
+    bool listed = (cues & DJ_CUE_TRIED) && next < f->turn->pieces.end &&
+                  (is_code(f, next) || f->pieces[next].marker.len) &&
+                  f->pieces[next].kind != DJ_PIECE_OUTPUT;
+    bool specific = (cues & DJ_CUE_ACTION) || ((cues & DJ_CUE_TRIED) && (cues & DJ_CUE_CONCRETE));
+    dj_remedy *last = last_of_turn(f);
+    if (last && at < f->floor) {
+        if ((cues & DJ_CUE_FAILED) && !last->confirmed_in && !last->declared &&
+            (f->turn->by_reporter ||
+             (dj_pieces_cues(&f->reading->pieces, last->passage) & DJ_CUE_HOW)))
+            last->refuted_in = f->turn;
+    } else if (listed || specific) {
+        add_remedy(f, (dj_span){at, at + 1}, ADVISED)->refuted_in = f->turn;
+    } else if ((cues & DJ_CUE_FAILED) && at > f->floor && (f->pieces[at - 1].cues & DJ_CUE_HOW)) {
+        add_remedy(f, (dj_span){at - 1, at + 1}, ADVISED)->refuted_in = f->turn;
+    }
+}
+
+static int advice_points(const finder *f, size_t at)
+{
+    dj_cues cues = f->pieces[at].cues;
+    int points = 0;
+    if (cues & DJ_CUE_PROMISE)
+        return 0;
+    if (cues & DJ_CUE_REMEDY)
+        return cues & DJ_CUE_QUESTION ? POSSIBLE : NAMED;
+    if (cues & DJ_CUE_PATCH)
+        return is_opening(f->turn) ? 0 : PATCH;
+    if ((cues & DJ_CUE_WORKS) && (cues & DJ_CUE_HOW) && !(cues & DJ_CUE_QUESTION))
+        return OBSERVED;
+    if ((cues & DJ_CUE_ADVICE) || ((cues & DJ_CUE_EXPECTED) && (cues & DJ_CUE_HOW)))
+        points = ADVISED;
+    else if ((cues & DJ_CUE_OPTION) && !(cues & DJ_CUE_QUESTION))
+        points = POSSIBLE;
+    if (!points || is_opening(f->turn))
+        return 0;
+    dj_cues sentence =
+        dj_pieces_cues(&f->reading->pieces, dj_pieces_sentence(&f->reading->pieces, at));
+    return DJ_MAX(1, points + (sentence & DJ_CUE_ASK ? ASKING : 0) +
+                         (f->turn->by_reporter ? OWN_ADVICE : 0));
+}
+
+static void read_piece(finder *f, size_t at)
+{
+    const dj_piece *piece = &f->pieces[at];
+    dj_span core = {at, at + 1};
+    dj_cues cues = piece->cues;
+    if (piece->kind == DJ_PIECE_CODE && dj_slice_equal(piece->marker, DJ_S("diff"))) {
+        add_remedy(f, core, POSSIBLE);
+    } else if ((cues & DJ_CUE_RELEASED) && !(cues & (DJ_CUE_QUESTION | DJ_CUE_FAILED))) {
+        bool sure = !(cues & DJ_CUE_EXPECTED) && !is_opening(f->turn);
+        add_remedy(f, core,
+                   sure                  ? RELEASED
+                   : is_opening(f->turn) ? POSSIBLE
+                                         : EXPECTED)
+            ->declared |= sure && would_know(f->reading->thread, f->turn);
+    } else if (dj_reports_success(f->reading, f->turn, at)) {
+        add_success(f, at);
+    } else if ((cues & (DJ_CUE_TRIED | DJ_CUE_FAILED)) && !(cues & DJ_CUE_QUESTION)) {
+        add_attempt(f, at);
+    } else if (advice_points(f, at)) {
+        add_remedy(f, core, advice_points(f, at));
+    }
+}
+
+/* A post with no remedy in so many words may still be what a later "that worked" is about. */
+static void add_likeliest(finder *f)
+{
+    size_t best = DJ_NOWHERE;
+    for (size_t i = f->turn->pieces.first; i < f->turn->pieces.end; i++) {
+        const dj_piece *piece = &f->pieces[i];
+        if ((piece->cues & DJ_CUE_CAUSE) && !(piece->cues & DJ_CUE_QUESTION)) {
+            add_remedy(f, (dj_span){i, i + 1}, EXPLAINED);
+            return;
+        }
+        bool says_something =
+            piece->kind == DJ_PIECE_CLAUSE &&
+            (piece->text.len >= SHORTEST_MENTION ||
+             (piece->cues & (DJ_CUE_CONCRETE | DJ_CUE_LINK))) &&
+            !(piece->cues & (DJ_CUE_ASK | DJ_CUE_THANKS | DJ_CUE_PROMISE | DJ_CUE_CLOSING));
+        if (best == DJ_NOWHERE && (says_something || piece->kind == DJ_PIECE_CODE))
+            best = i;
+    }
+    if (best != DJ_NOWHERE && !f->turn->by_reporter &&
+        !(f->turn->cues & (DJ_CUE_AFFECTED | DJ_CUE_FAILED | DJ_CUE_BROKEN)))
+        add_remedy(f, (dj_span){best, best + 1}, MENTIONED);
+}
+
+void dj_remedies_add(dj_reading *reading, const dj_turn *turn)
+{
+    finder f = {reading, turn, reading->pieces.items, reading->remedies.count, turn->pieces.first};
+    for (size_t i = turn->pieces.first;
+         i < turn->pieces.end && reading->remedies.count - f.first_remedy < MOST_IN_TURN; i++)
+        read_piece(&f, i);
+    if (!last_of_turn(&f) && !is_opening(turn))
+        add_likeliest(&f);
+}

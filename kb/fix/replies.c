@@ -1,0 +1,278 @@
+/*
+ * Ties "that worked" and "still fails" to a remedy: by what the reply quotes, links to or names,
+ * and by whom it addresses. One that gives no such sign is about what was last offered.
+ */
+#include "kb/fix/reading.h"
+
+#include "kb/base/version.h"
+#include "kb/fix/release.h"
+
+enum {
+    MOST_COMPARED = 32, /* the latest remedies; it keeps a huge thread's cost linear */
+    MOST_VERDICTS = 8,  /* read in one reply */
+    MOST_POINTERS = 8,
+    QUOTES_IT = 8,
+    POINTS_AT_POST = 4,
+    ADDRESSES_AUTHOR = 3,
+    TIED = 3,
+    STRENGTH_PER_TIE = 10, /* among remedies tied about as well, the stronger is meant */
+    AGE_PENALTY = 5,       /* for each post in between */
+    UNTIED_REACH = 6,      /* posts */
+    THANKED = 8,
+    CONFIRMED = 30
+};
+
+typedef struct {
+    dj_reading *reading;
+    const dj_turn *turn;
+    dj_remedy *first, *end;  /* those that it may be about */
+    DJ_ARRAY(size_t) quoted; /* pieces */
+    dj_slices mentions, links;
+} reply;
+
+static void read_pointers(reply *r)
+{
+    dj_arena *arena = r->reading->arena;
+    for (size_t i = r->turn->pieces.first; i < r->turn->pieces.end; i++) {
+        const dj_piece *piece = &r->reading->pieces.items[i];
+        if (piece->original && r->quoted.count < MOST_POINTERS)
+            *DJ_PUSH(arena, &r->quoted) = piece->original - 1;
+        if (piece->kind != DJ_PIECE_CLAUSE ||
+            !((piece->cues & DJ_CUE_LINK) || dj_slice_has(piece->text, DJ_S("@"))))
+            continue;
+        dj_slice rest = piece->text;
+        for (dj_word word; dj_word_take(&word, &rest);) {
+            if (word.kind == DJ_WORD_MENTION && r->mentions.count < MOST_POINTERS)
+                *DJ_PUSH(arena, &r->mentions) = dj_slice_from(word.text, 1);
+            if (word.kind == DJ_WORD_LINK && r->links.count < MOST_POINTERS)
+                *DJ_PUSH(arena, &r->links) = word.text;
+        }
+    }
+}
+
+static bool within(dj_span span, size_t at)
+{
+    return at >= span.first && at < span.end;
+}
+
+static int pointer_tie(const reply *r, const dj_remedy *remedy)
+{
+    int tie = 0;
+    DJ_EACH (piece, &r->quoted)
+        if (within(remedy->turn->pieces, *piece))
+            tie = DJ_MAX(tie, within(remedy->passage, *piece) ? QUOTES_IT : POINTS_AT_POST);
+    DJ_EACH (link, &r->links)
+        if (dj_slice_equal(*link, remedy->turn->post->url))
+            tie = DJ_MAX(tie, POINTS_AT_POST);
+    DJ_EACH (login, &r->mentions)
+        if (dj_slice_equal_blind(*login, remedy->turn->post->author))
+            tie = DJ_MAX(tie, ADDRESSES_AUTHOR);
+    return tie;
+}
+
+/* What a verdict is about: its clause, and if that names no deed, the one before. */
+static dj_span subject_of(const reply *r, size_t at)
+{
+    const dj_piece *pieces = r->reading->pieces.items;
+    dj_span span = {at, at + 1};
+    dj_cues deed = DJ_CUE_HOW | DJ_CUE_TRIED | DJ_CUE_ACTION | DJ_CUE_CONCRETE;
+    dj_cues verdict = DJ_CUE_WORKED | DJ_CUE_WORKS | DJ_CUE_FAILED;
+    if (!(pieces[at].cues & deed) && at > r->turn->pieces.first && (pieces[at - 1].cues & deed) &&
+        !(pieces[at - 1].cues & verdict))
+        span.first--;
+    return span;
+}
+
+typedef struct {
+    dj_span subject;
+    dj_cues cues;
+    dj_names names;
+    bool success;
+} verdict;
+
+/* "Still broken in 1.1" says nothing against "fixed in 1.2", but "in 1.3" does. */
+static bool reaches_fixed_version(const reply *r, const dj_remedy *remedy, dj_span subject)
+{
+    dj_slice fixed = dj_release_find(&r->reading->pieces, remedy->passage).version;
+    for (size_t i = subject.first; fixed.len && i < subject.end; i++) {
+        dj_slice rest = r->reading->pieces.items[i].text;
+        for (dj_word word; dj_word_take(&word, &rest);)
+            if (word.kind == DJ_WORD_VERSION && dj_version_compare(word.text, fixed) >= 0)
+                return true;
+    }
+    return false;
+}
+
+/* Negative when the verdict is plainly about something else. */
+static int tie_of(const reply *r, dj_remedy *remedy, const verdict *said)
+{
+    if (!remedy->named)
+        dj_names_add(&remedy->names, r->reading, remedy->passage);
+    remedy->named = true;
+    int shared = dj_names_shared(&remedy->names, &said->names);
+    if (shared < 0)
+        return reaches_fixed_version(r, remedy, said->subject) ? TIED : -1;
+    return shared + pointer_tie(r, remedy);
+}
+
+static bool is_own_attempt(const dj_remedy *remedy)
+{
+    return remedy->refuted_in == remedy->turn;
+}
+
+static bool can_be_meant(const reply *r, const dj_remedy *remedy, const verdict *said)
+{
+    if (is_own_attempt(remedy))
+        return false;
+    /* People take back their own "this fixed it", and confirm their own "I will try". */
+    return !dj_same_author(remedy->turn, r->turn) || r->turn->by_reporter || !said->success;
+}
+
+static int rank_of(const reply *r, const dj_remedy *remedy)
+{
+    return remedy->strength - AGE_PENALTY * (r->turn->position - remedy->turn->position);
+}
+
+static dj_remedy *find_tied(const reply *r, const verdict *said)
+{
+    dj_remedy *best = NULL;
+    int best_rank = 0;
+    for (dj_remedy *remedy = r->first; remedy < r->end; remedy++) {
+        int tie = can_be_meant(r, remedy, said) ? tie_of(r, remedy, said) : 0;
+        bool faint = remedy->strength < DJ_SHOWN_STRENGTH / 2 && !pointer_tie(r, remedy);
+        int rank = STRENGTH_PER_TIE * DJ_MIN(tie, 2 * QUOTES_IT) + rank_of(r, remedy);
+        if (tie >= TIED && !faint && (!best || rank >= best_rank)) {
+            best = remedy;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static dj_remedy *find_last_offered(const reply *r, const verdict *said)
+{
+    dj_remedy *best = NULL;
+    for (dj_remedy *remedy = r->first; remedy < r->end; remedy++)
+        if (!dj_same_author(remedy->turn, r->turn) && !is_own_attempt(remedy) &&
+            r->turn->position - remedy->turn->position <= UNTIED_REACH &&
+            !(remedy->refuted_in && remedy->refuted_in != r->turn &&
+              remedy->turn->position + 2 < r->turn->position) &&
+            tie_of(r, remedy, said) >= 0 && (!best || rank_of(r, remedy) >= rank_of(r, best)))
+            best = remedy;
+    return best;
+}
+
+static void confirm(const reply *r, dj_remedy *remedy, size_t at)
+{
+    if (remedy->confirmed_in == r->turn)
+        return;
+    if (!remedy->confirmed_in)
+        remedy->strength += CONFIRMED;
+    if (!remedy->confirmed_in || remedy->confirmed_in == remedy->turn || r->turn->by_reporter)
+        remedy->confirmed_in = r->turn;
+    remedy->confirmations++;
+    remedy->refuted_in = NULL;
+    if (!remedy->cost.end)
+        remedy->cost = dj_passage_cost(r->reading, (dj_span){at, r->turn->pieces.end});
+}
+
+/* What worked for one person stays confirmed when it fails another, but not when it fails them. */
+static void refute(const reply *r, dj_remedy *remedy)
+{
+    if (remedy->confirmed_in == r->turn)
+        return;
+    if (remedy->confirmations == 1 && dj_same_author(remedy->confirmed_in, r->turn)) {
+        remedy->confirmed_in = NULL;
+        remedy->confirmations = 0;
+    }
+    remedy->refuted_in = r->turn;
+}
+
+static bool names_own_deed(const verdict *said)
+{
+    if (!(said->cues & (DJ_CUE_HOW | DJ_CUE_TRIED)))
+        return false;
+    DJ_EACH (name, &said->names)
+        if (name->weight >= TIED)
+            return true;
+    return false;
+}
+
+static bool has_own_success(const reply *r)
+{
+    const dj_remedy *end = r->reading->remedies.items + r->reading->remedies.count;
+    for (const dj_remedy *own = r->end; own < end; own++)
+        if (own->confirmed_in)
+            return true;
+    return false;
+}
+
+static void apply_success(const reply *r, const verdict *said, bool sure)
+{
+    const dj_turn *turn = r->turn;
+    if (turn->by_maintainer && !turn->by_reporter && !(said->cues & DJ_CUE_WORKED))
+        return;
+    dj_remedy *remedy = find_tied(r, said);
+    bool speaks_of_it = turn->by_reporter || (turn->cues & DJ_CUE_THANKS) ||
+                        (!turn->by_maintainer && (said->cues & DJ_CUE_WORKED));
+    if (!remedy && sure && speaks_of_it && !names_own_deed(said) && !has_own_success(r))
+        remedy = find_last_offered(r, said);
+    if (remedy &&
+        (sure || !(turn->cues & (DJ_CUE_FAILED | DJ_CUE_BROKEN)) || said->cues & DJ_CUE_HOW))
+        confirm(r, remedy, said->subject.first);
+}
+
+static void apply_failure(const reply *r, const verdict *said)
+{
+    bool sure = said->cues & DJ_CUE_FAILED;
+    if (!sure && !r->turn->by_reporter && !(said->cues & (DJ_CUE_TRIED | DJ_CUE_HOW)))
+        return;
+    dj_remedy *remedy = find_tied(r, said);
+    bool named = remedy && dj_names_shared(&remedy->names, &said->names) >= TIED;
+    if (!remedy && sure && !names_own_deed(said))
+        remedy = find_last_offered(r, said);
+    if (!remedy || (!sure && !named && !(said->cues & DJ_CUE_TRIED)))
+        return;
+    /* A verdict that singles out none of a post's remedies is on them all. */
+    for (dj_remedy *other = r->first; other < r->end; other++)
+        if (other == remedy || (!named && other->turn == remedy->turn))
+            refute(r, other);
+}
+
+/* Thanks with no complaint is no confirmation, but shows that an answer was of use. */
+static void apply_thanks(const reply *r)
+{
+    verdict said = {.success = true};
+    dj_remedy *remedy = find_tied(r, &said);
+    if (!remedy && r->turn->by_reporter)
+        remedy = find_last_offered(r, &said);
+    if (remedy && !dj_same_author(remedy->turn, r->turn))
+        remedy->strength += THANKED;
+}
+
+void dj_replies_apply(dj_reading *reading, const dj_turn *turn, size_t earlier)
+{
+    dj_cues failure = DJ_CUE_FAILED | DJ_CUE_BROKEN, success = DJ_CUE_WORKED | DJ_CUE_WORKS;
+    if (!earlier || !(turn->cues & (failure | success | DJ_CUE_THANKS)))
+        return;
+    reply r = {.reading = reading, .turn = turn, .end = reading->remedies.items + earlier};
+    r.first = r.end - DJ_MIN(earlier, MOST_COMPARED);
+    read_pointers(&r);
+    size_t verdicts = 0;
+    for (size_t i = turn->pieces.first; i < turn->pieces.end && verdicts < MOST_VERDICTS; i++) {
+        dj_cues cues = reading->pieces.items[i].cues;
+        if (!(cues & (failure | success)) || (cues & (DJ_CUE_QUESTION | DJ_CUE_EXPECTED)))
+            continue;
+        verdict said = {.subject = subject_of(&r, i), .success = !(cues & failure)};
+        said.cues = dj_pieces_cues(&reading->pieces, said.subject);
+        dj_names_add(&said.names, reading, said.subject);
+        bool sure = dj_reports_success(reading, turn, i);
+        if (sure || said.success)
+            apply_success(&r, &said, sure);
+        else
+            apply_failure(&r, &said);
+        verdicts++;
+    }
+    if ((turn->cues & DJ_CUE_THANKS) && !(turn->cues & (failure | DJ_CUE_QUESTION)))
+        apply_thanks(&r);
+}

@@ -1,0 +1,204 @@
+#include "kb/fix/words.h"
+
+#include "kb/base/hash.h"
+
+enum {
+    LONGEST_KEY = 64,
+    LONGEST_INLINE_CODE = 1000,
+    SHORTEST_COMMIT = 7,
+    LONGEST_COMMIT = 40,
+    CURLY_MARK_BYTES = 3
+};
+
+static bool is_one_of(char c, const char *set)
+{
+    return c && !dj_is_alnum(c) && strchr(set, c);
+}
+
+/* Typographic quotes, dashes, bullets and the ellipsis: U+2000 to U+203F. */
+static bool is_curly_mark(dj_slice text, size_t at)
+{
+    return at + CURLY_MARK_BYTES <= text.len && text.ptr[at] == '\xE2' &&
+           text.ptr[at + 1] == '\x80';
+}
+
+bool dj_is_version(dj_slice text)
+{
+    size_t at = text.len && dj_lower(text.ptr[0]) == 'v' ? 1 : 0;
+    size_t first = at;
+    while (at < text.len && dj_is_digit(text.ptr[at]))
+        at++;
+    return at > first && at + 1 < text.len && text.ptr[at] == '.' &&
+           (dj_is_digit(text.ptr[at + 1]) || dj_lower(text.ptr[at + 1]) == 'x');
+}
+
+static bool is_commit(dj_slice text)
+{
+    if (text.len < SHORTEST_COMMIT || text.len > LONGEST_COMMIT)
+        return false;
+    size_t digits = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (!dj_is_hex(text.ptr[i]))
+            return false;
+        digits += dj_is_digit(text.ptr[i]);
+    }
+    return digits > 0 && digits < text.len;
+}
+
+static bool is_numbered(dj_slice text)
+{
+    int64_t number;
+    size_t mark = dj_slice_find_char(text, '#');
+    return mark != DJ_NOWHERE && dj_slice_to_number(&number, dj_slice_from(text, mark + 1));
+}
+
+static bool is_setting(dj_slice text)
+{
+    if (text.len > 2 && text.ptr[0] == '-')
+        return text.ptr[1] == '-' || dj_is_alpha(text.ptr[1]);
+    size_t equals = dj_slice_find_char(text, '=');
+    return equals != DJ_NOWHERE && equals > 1 && equals + 1 < text.len && dj_is_alpha(text.ptr[0]);
+}
+
+static bool is_plain(dj_slice text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        bool hump = i && dj_is_upper(c) && dj_is_lower(text.ptr[i - 1]);
+        if (hump || !(dj_is_alpha(c) || c == '\'' || (c == '-' && i) || (c & 0x80)))
+            return false;
+    }
+    return true;
+}
+
+static dj_word_kind kind_of_link(dj_slice url)
+{
+    static const char *const changes[] = {"/pull/", "/pulls/", "/commit/", "/merge_requests/"};
+    for (size_t i = 0; i < DJ_COUNT(changes); i++)
+        if (dj_slice_has(url, dj_slice_of(changes[i])))
+            return dj_slice_has(url, DJ_S("comment-")) ? DJ_WORD_LINK : DJ_WORD_CHANGE;
+    return DJ_WORD_LINK;
+}
+
+static dj_word_kind kind_of(dj_slice text)
+{
+    if (is_plain(text))
+        return DJ_WORD_PLAIN;
+    if (dj_slice_starts(text, DJ_S("http://")) || dj_slice_starts(text, DJ_S("https://")))
+        return kind_of_link(text);
+    if (text.ptr[0] == '@')
+        return DJ_WORD_MENTION;
+    if (dj_is_version(text))
+        return DJ_WORD_VERSION;
+    if (is_numbered(text))
+        return DJ_WORD_NUMBERED;
+    if (is_commit(text))
+        return DJ_WORD_CHANGE;
+    return is_setting(text) ? DJ_WORD_SETTING : DJ_WORD_NAME;
+}
+
+/* Whether the last byte closes a bracket or a quote that the word itself opened. */
+static bool closes_own(dj_slice text)
+{
+    char last = text.ptr[text.len - 1];
+    char opener = last == ')' ? '(' : last == ']' ? '[' : last;
+    if (!is_one_of(last, ")]\"'"))
+        return false;
+    dj_slice head = dj_slice_range(text, 0, DJ_MIN(text.len - 1, LONGEST_INLINE_CODE));
+    bool enclosing = text.len > 1 && text.ptr[text.len - 2] == ')' && last == ')';
+    return !enclosing && dj_slice_find_char(head, opener) != DJ_NOWHERE;
+}
+
+static dj_slice trim_marks(dj_slice text, bool *pause)
+{
+    while (text.len && (is_curly_mark(text, 0) || is_one_of(text.ptr[0], "([{<\"'*_~,:;!?|>")))
+        text = dj_slice_from(text, is_curly_mark(text, 0) ? CURLY_MARK_BYTES : 1);
+    while (text.len) {
+        char last = text.ptr[text.len - 1];
+        if (text.len >= CURLY_MARK_BYTES && is_curly_mark(text, text.len - CURLY_MARK_BYTES))
+            text.len -= CURLY_MARK_BYTES;
+        else if (is_one_of(last, ".,:;!?)]>\"'*_~-#") && !closes_own(text))
+            text.len--;
+        else
+            break;
+        *pause |= is_one_of(last, ",:;");
+    }
+    return text;
+}
+
+static bool take_code(dj_word *out, dj_slice *rest)
+{
+    size_t ticks = 0;
+    while (ticks < rest->len && rest->ptr[ticks] == '`')
+        ticks++;
+    dj_slice mark = dj_slice_range(*rest, 0, DJ_MIN(ticks, 3));
+    *rest = dj_slice_from(*rest, ticks);
+    size_t end = dj_slice_find(dj_slice_range(*rest, 0, LONGEST_INLINE_CODE), mark);
+    if (end == DJ_NOWHERE)
+        return false;
+    out->text = dj_slice_trim(dj_slice_range(*rest, 0, end));
+    out->kind = dj_is_version(out->text) ? DJ_WORD_VERSION : DJ_WORD_CODE;
+    *rest = dj_slice_from(*rest, end + mark.len);
+    out->pause = rest->len && is_one_of(rest->ptr[0], ",:;");
+    return out->text.len > 0;
+}
+
+/* A word also ends where a Markdown link's address begins, and at a comma between two words. */
+static size_t word_length(dj_slice text)
+{
+    size_t at = 0;
+    for (; at < text.len; at++) {
+        char c = text.ptr[at];
+        if (dj_is_alnum(c))
+            continue;
+        if (dj_is_space(c) || c == '`')
+            break;
+        char next = at + 1 < text.len ? text.ptr[at + 1] : ' ';
+        if ((c == ']' && next == '(') ||
+            (c == ',' && at && dj_is_lower(text.ptr[at - 1]) && dj_is_alpha(next)))
+            return at + 1;
+    }
+    return at;
+}
+
+bool dj_word_take(dj_word *out, dj_slice *rest)
+{
+    while ((*rest = dj_slice_trim_start(*rest)).len) {
+        *out = (dj_word){0};
+        if (rest->ptr[0] == '`') {
+            if (take_code(out, rest))
+                return true;
+            continue;
+        }
+        size_t length = word_length(*rest);
+        out->text = trim_marks(dj_slice_range(*rest, 0, length), &out->pause);
+        *rest = dj_slice_from(*rest, length);
+        if (out->text.len) {
+            out->kind = kind_of(out->text);
+            out->pause |= dj_slice_starts(*rest, DJ_S(" - "));
+            return true;
+        }
+    }
+    return false;
+}
+
+bool dj_word_is_concrete(const dj_word *word)
+{
+    return word->kind == DJ_WORD_CODE || word->kind == DJ_WORD_SETTING ||
+           word->kind == DJ_WORD_VERSION;
+}
+
+uint64_t dj_word_key(dj_slice text)
+{
+    char folded[LONGEST_KEY];
+    size_t length = 0;
+    for (size_t i = 0; i < text.len && length < sizeof folded; i++) {
+        if (is_curly_mark(text, i)) {
+            folded[length++] = '\'';
+            i += CURLY_MARK_BYTES - 1;
+        } else {
+            folded[length++] = text.ptr[i] == '-' ? '_' : dj_lower(text.ptr[i]);
+        }
+    }
+    return dj_hash((dj_slice){folded, length});
+}
