@@ -507,7 +507,9 @@ static size_t escape_length(dj_slice text)
             return stop + 1;
         return dj_at(text, stop) == '\x1B' ? stop : 2;
     }
-    size_t final = kind == '[' ? dj_run_end(text, 2, is_parameter_byte) : 1 + dj_among(kind, "()");
+    size_t final = kind == '[' || dj_among(kind, "()") ? 2 : 1;
+    if (kind == '[')
+        final = dj_run_end(text, final, is_parameter_byte);
     return final + (dj_at(text, final) >= '0' && dj_at(text, final) <= '~');
 }
 
