@@ -1,57 +1,305 @@
+/*
+ * The text passes once through a window of rows, so that time is linear and memory bounded. Each
+ * row is a frame, something between frames, the start of a message, or plain.
+ */
 #include "kb/log/log.h"
 
-#include "kb/base/hash.h"
 #include "kb/base/pattern.h"
-#include "kb/base/text.h"
+#include "kb/log/findings.h"
+#include "kb/log/scan.h"
+#include "kb/log/stacks.h"
 
 enum {
-    LONGEST_MESSAGE = 400,
-    MOST_ERRORS = 20,
-    MOST_LINES = 20000
+    WINDOW_ROWS = 1536,
+    LOOKAHEAD_ROWS = 256, /* and so the least that is kept of a huge log's end */
+    HEAD_LINES = 4000,    /* kept whatever they are */
+    MOST_LINES = 12000,   /* but for the end */
+    CONTEXT_ROWS = 3,     /* kept on each side of an error */
+    MOST_STACKS = 64,
+    MOST_FRAMES_NAMED = 20000,
+    STACK_REACH = 12,  /* rows from a message to its stack */
+    CHAIN_REACH = 400, /* rows from an exception to the one that it caused */
+    MESSAGES_READ_IN_FULL = 2000,
+    MOST_REMEMBERED = 100000,
+    ROWS_A_REMARK = 30, /* a text with more remarks than this is somebody's post */
+    FEWEST_LOG_ROWS = 4
 };
 
-static void add_error(dj_log *log, dj_arena *arena, const dj_line *line, dj_slice text)
+/* A finding that may yet get a stack or lose its role. */
+typedef struct {
+    uint64_t key;
+    size_t row;
+} mention;
+
+typedef struct {
+    dj_log *log;
+    dj_arena *arena;
+    dj_arena scratch; /* cleared with each window */
+    dj_sections sections;
+    dj_findings findings;
+    dj_stack_reader stack;
+    size_t stack_row;    /* where the open stack began */
+    size_t failed_stack; /* the index, plus one, of the first stack to show that it failed */
+    mention last, last_cause;
+    bool last_is_wrapped; /* the next exception was raised because of the last one */
+    size_t position;      /* rows read so far */
+    size_t remarks, messages, frames;
+    dj_map repeats; /* from a row's outline to its finding's index, plus one */
+} reader;
+
+static void give_stack(reader *r, mention to, dj_stack stack)
 {
-    dj_slice signature = dj_mask(arena, text);
-    uint64_t key = dj_hash(signature) | 1;
-    DJ_EACH (error, &log->errors) {
-        if (error->key == key) {
-            error->count++;
-            return;
-        }
+    dj_finding *finding = dj_findings_get(&r->findings, to.key);
+    if (finding && !finding->error.stack.count && finding->error.role != DJ_ROLE_NOISE &&
+        to.row <= r->stack_row && r->stack_row - to.row <= STACK_REACH)
+        finding->error.stack = stack;
+}
+
+static dj_stack close_stack(reader *r)
+{
+    bool follows_message = !dj_stack_awaits_message(&r->stack);
+    bool reports_failure = false;
+    dj_stack stack = dj_stack_close(&r->stack, &reports_failure);
+    if (!stack.count)
+        return stack;
+    if (follows_message) {
+        give_stack(r, r->last, stack);
+        give_stack(r, r->last_cause, stack);
     }
-    if (log->errors.count < MOST_ERRORS)
-        *DJ_PUSH(arena, &log->errors) = (dj_error){.line = line->number,
-                                                   .end_line = line->number,
-                                                   .text = text,
-                                                   .signature = signature,
-                                                   .key = key,
-                                                   .count = 1};
+    if (r->log->stacks.count < MOST_STACKS) {
+        *DJ_PUSH(r->arena, &r->log->stacks) = stack;
+        if (reports_failure && !r->failed_stack)
+            r->failed_stack = r->log->stacks.count;
+    }
+    return stack;
+}
+
+static size_t mark_rows(dj_rows rows, size_t count, dj_line_kind kind)
+{
+    for (size_t i = 0; i < count; i++)
+        rows.row[i].kind = kind;
+    return count;
+}
+
+static size_t read_frame(reader *r, dj_rows rows)
+{
+    dj_printed_frame frame;
+    if (!dj_frame_read(&frame, &r->stack, rows))
+        return 0;
+    if (!dj_stack_goes_on(&r->stack, &frame)) {
+        close_stack(r);
+        r->stack_row = r->position;
+    }
+    r->stack.skips_names = ++r->frames > MOST_FRAMES_NAMED;
+    dj_stack_add(&r->stack, r->arena, &frame, rows.row);
+    return mark_rows(rows, frame.rows, DJ_LINE_FRAME);
+}
+
+/* The lines that head a stack or link two. */
+static bool read_heading(reader *r, dj_row *row)
+{
+    static dj_pattern heading = DJ_PATTERN(
+        "^(?:(During handling of the above|The above exception was the direct)|(?:\\w+ +|\\+ Exception Group )?Traceback \\(most recent call last\\):?$"
+        "|(?i:stack ?(?:back)?trace(?:back)?):$|goroutine \\d+ \\[|\\.\\.\\. \\d+ more|--- End of )");
+    dj_captures found;
+    if (!(dj_among(row->text.ptr[0], "DTsSg.-") || (row->cues & DJ_CUE_FLAT)) ||
+        !dj_pattern_find(&found, &heading, row->text))
+        return false;
+    if (dj_stack_awaits_message(&r->stack))
+        close_stack(r);
+    r->last_is_wrapped |= found.group[1].len > 0;
+    row->kind = DJ_LINE_FRAME;
+    return true;
+}
+
+static void demote(dj_finding *finding)
+{
+    if (finding && finding->error.role == DJ_ROLE_CAUSE)
+        finding->error.role = DJ_ROLE_SYMPTOM;
+}
+
+/* Python prints the cause of an exception before it; Java, .NET and Rust print it after. */
+static void link_chain(reader *r, dj_finding *finding, const dj_row *row)
+{
+    dj_finding *last = r->position - r->last.row <= CHAIN_REACH
+                           ? dj_findings_get(&r->findings, r->last.key)
+                           : NULL;
+    if (last && last != finding) {
+        if (r->last_is_wrapped && finding->error.count == 1 && !last->error.generic)
+            demote(finding);
+        else if (!finding->error.generic && (dj_slice_starts(row->text, DJ_S("Caused by:")) ||
+                                             dj_slice_starts(row->text, DJ_S("---> "))))
+            demote(last);
+    }
+    r->last_is_wrapped = false;
+}
+
+/* A hash that rows share if they differ only in their numbers. */
+static uint64_t outline_of(const dj_row *row)
+{
+    char outline[256];
+    size_t len = 0;
+    for (size_t i = 0; i < row->text.len && len < sizeof outline; i++) {
+        outline[len] = row->text.ptr[i];
+        len += !dj_is_digit(row->text.ptr[i]);
+    }
+    return dj_hash((dj_slice){outline, len}) + row->level;
+}
+
+static dj_finding *add_message(reader *r, dj_message *message, dj_rows rows)
+{
+    dj_message_complete(message, &r->scratch, rows);
+    if (message->wrapper.len) {
+        dj_message outer = {.text = message->wrapper,
+                            .role = DJ_ROLE_SYMPTOM,
+                            .weight = message->weight,
+                            .rows = 1};
+        dj_findings_add(&r->findings, r->arena, &r->scratch, &outer, rows, r->position);
+    }
+    return dj_findings_add(&r->findings, r->arena, &r->scratch, message, rows, r->position);
+}
+
+/* A log that is all errors would be slow to read in full, so after a while repeats are only
+ * counted. */
+static uint32_t *repeat_slot(reader *r, const dj_row *row)
+{
+    if (r->messages < MESSAGES_READ_IN_FULL || r->repeats.count >= MOST_REMEMBERED ||
+        !((row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_WARNING)) || row->level >= DJ_LEVEL_WARNING))
+        return NULL;
+    return dj_map_at(&r->repeats, r->arena, outline_of(row));
+}
+
+static size_t count_repeat(reader *r, dj_rows rows, uint32_t place)
+{
+    if (place == UINT32_MAX)
+        return 0;
+    dj_finding *finding = &r->findings.list.items[place - 1];
+    finding->error.count++;
+    finding->last_row = r->position;
+    close_stack(r);
+    return mark_rows(rows, 1, DJ_LINE_ERROR);
+}
+
+static size_t read_message(reader *r, dj_rows rows)
+{
+    uint32_t *repeat = repeat_slot(r, rows.row);
+    if (repeat && *repeat)
+        return count_repeat(r, rows, *repeat);
+    if (repeat)
+        *repeat = UINT32_MAX;
+    bool ends_stack = dj_stack_awaits_message(&r->stack);
+    dj_message message;
+    if (!dj_message_find(&message, rows.row, ends_stack))
+        return 0;
+    r->messages++;
+    dj_stack stack = {0};
+    if (message.weight >= DJ_WEIGHT_PLAIN || ends_stack)
+        stack = close_stack(r);
+    dj_finding *finding = add_message(r, &message, rows);
+    if (!finding)
+        return 0;
+    if (repeat)
+        *repeat = (uint32_t)(finding - r->findings.list.items) + 1;
+    if (ends_stack && !finding->error.stack.count)
+        finding->error.stack = stack;
+    if (message.weight >= DJ_WEIGHT_LIKELY) {
+        link_chain(r, finding, rows.row);
+        r->last = (mention){finding->error.key, r->position + message.rows - 1};
+        if (finding->error.role == DJ_ROLE_CAUSE)
+            r->last_cause = r->last;
+    }
+    if (message.may_be_prose || (message.quoted && rows.row->kind == DJ_LINE_PROSE))
+        return mark_rows(rows, message.rows, DJ_LINE_PROSE);
+    return mark_rows(rows, message.rows, DJ_LINE_ERROR);
+}
+
+/* Sets the kind of one or more rows, and returns how many. */
+static size_t read_rows(reader *r, dj_rows rows)
+{
+    dj_row *row = rows.row;
+    size_t taken = r->sections.in_comment ? 0 : read_frame(r, rows);
+    if (taken || read_heading(r, row) || dj_stack_take_filler(&r->stack, row)) {
+        r->sections.environment_credit = 0;
+        return DJ_MAX(taken, 1);
+    }
+    bool was_hidden = r->sections.in_comment;
+    row->kind = dj_row_kind(&r->sections, row);
+    r->remarks += row->kind == DJ_LINE_TEMPLATE || row->fenced ||
+                  (row->kind == DJ_LINE_PROSE && (row->cues & DJ_CUE_SPEECH));
+    if (row->kind != DJ_LINE_TEMPLATE || !(was_hidden || row->text.ptr[0] == '<'))
+        taken = read_message(r, rows);
+    if (dj_stack_skip(&r->stack))
+        close_stack(r);
+    return DJ_MAX(taken, 1);
+}
+
+static bool is_near_error(dj_rows rows, size_t index)
+{
+    for (size_t i = index - DJ_MIN(index, (size_t)CONTEXT_ROWS);
+         i < rows.count && i <= index + CONTEXT_ROWS; i++)
+        if (rows.row[i].kind == DJ_LINE_ERROR || rows.row[i].kind == DJ_LINE_FRAME)
+            return true;
+    return false;
+}
+
+static void keep_lines(reader *r, dj_rows rows, bool is_end)
+{
+    dj_log *log = r->log;
+    for (size_t i = 0; i < rows.count; i++) {
+        const dj_row *row = &rows.row[i];
+        if (is_end || log->lines.count < HEAD_LINES ||
+            (log->lines.count < MOST_LINES && is_near_error(rows, i)))
+            *DJ_PUSH(r->arena, &log->lines) = (dj_line){row->text, row->number, row->kind};
+    }
+}
+
+static void read_text(reader *r, dj_slice text)
+{
+    dj_splitter splitter = dj_splitter_new(r->arena, text);
+    dj_row *window = dj_realloc(NULL, DJ_MIN(text.len + 1, (size_t)WINDOW_ROWS) * sizeof *window);
+    size_t filled = 0;
+    for (bool is_end = false; !is_end;) {
+        while (filled < WINDOW_ROWS && dj_splitter_next(&window[filled], &splitter))
+            filled++;
+        is_end = filled < WINDOW_ROWS;
+        size_t done = 0;
+        while (done < (is_end ? filled : filled - LOOKAHEAD_ROWS)) {
+            size_t taken = read_rows(r, (dj_rows){window + done, filled - done});
+            done += taken;
+            r->position += taken;
+        }
+        keep_lines(r, (dj_rows){window, done}, is_end);
+        filled -= done;
+        memmove(window, window + done, filled * sizeof *window);
+        dj_arena_clear(&r->scratch);
+    }
+    free(window);
+}
+
+/* That of the most telling error; failing that, the thread that aborted. */
+static void put_failed_stack_first(reader *r)
+{
+    dj_log *log = r->log;
+    size_t index = r->failed_stack ? r->failed_stack - 1 : 0;
+    const dj_error *error = log->errors.items;
+    for (size_t i = 0; error && i < log->stacks.count; i++)
+        if (log->stacks.items[i].items == error->stack.items &&
+            !(error->generic && r->failed_stack))
+            index = i;
+    if (index) {
+        dj_stack failed = log->stacks.items[index];
+        memmove(log->stacks.items + 1, log->stacks.items, index * sizeof failed);
+        log->stacks.items[0] = failed;
+    }
 }
 
 void dj_log_read(dj_log *out, dj_arena *arena, dj_slice text)
 {
-    static dj_pattern message = DJ_PATTERN(
-        "\\w*(?:Error|Exception|error|ERROR|fatal): .+|panicked at .+|Check failed.+|(?<=\\d\\] ).+");
     *out = (dj_log){.text = text};
-    dj_slice raw;
-    for (uint32_t number = 1; out->lines.count < MOST_LINES && dj_take_line(&raw, &text);
-         number++) {
-        raw = dj_slice_trim(raw);
-        if (!raw.len)
-            continue;
-        dj_line *line = DJ_PUSH(arena, &out->lines);
-        *line = (dj_line){raw, number, DJ_LINE_OUTPUT};
-        dj_captures found;
-        if (dj_pattern_find(&found, &message, dj_text_head(raw, LONGEST_MESSAGE))) {
-            line->kind = DJ_LINE_ERROR;
-            add_error(out, arena, line, found.group[0]);
-        }
-    }
-}
-
-const char *dj_role_name(dj_role role)
-{
-    static const char *const names[] = {"cause", "symptom", "warning", "noise"};
-    return names[role];
+    reader r = {.log = out, .arena = arena};
+    read_text(&r, text);
+    close_stack(&r);
+    bool is_post = r.position < FEWEST_LOG_ROWS || r.remarks * ROWS_A_REMARK >= r.position;
+    dj_findings_order(out, arena, &r.findings, r.position, is_post);
+    put_failed_stack_first(&r);
 }

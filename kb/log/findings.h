@@ -1,0 +1,40 @@
+/* The errors of one log while it is read: counted, given roles, and at last ordered. */
+#ifndef DJ_LOG_FINDINGS_H
+#define DJ_LOG_FINDINGS_H
+
+#include "kb/base/hash.h"
+#include "kb/log/message.h"
+
+typedef struct {
+    dj_error error;
+    int weight;
+    size_t first_row, last_row; /* where it first and last appears, counted in rows */
+    bool may_be_prose;
+    bool complains;  /* its words tell of a failure, whatever its role */
+    bool is_verdict; /* a step or a build gives up here */
+} dj_finding;
+
+/* Ready for use when zeroed. */
+typedef struct {
+    DJ_ARRAY(dj_finding) list;
+    dj_map places; /* from a key to its index in the list, plus one */
+    size_t next_victim;
+} dj_findings;
+
+/*
+ * Adds the message that begins at the first of `rows`, which is the log's row `position`, or counts
+ * it again. What is kept is copied to `arena`. The result is valid until the next call.
+ */
+dj_finding *dj_findings_add(dj_findings *findings, dj_arena *arena, dj_arena *scratch,
+                            const dj_message *message, dj_rows rows, size_t position);
+/* NULL if there is none. */
+dj_finding *dj_findings_get(const dj_findings *findings, uint64_t key);
+
+/* Fills `log->errors`. A post is a person's writing, and has `rows` rows. */
+void dj_findings_order(dj_log *log, dj_arena *arena, dj_findings *findings, size_t rows,
+                       bool is_post);
+
+/* Sets the role, and whether it is generic or a verdict, from the finding's own words. */
+void dj_finding_judge(dj_finding *finding);
+
+#endif

@@ -1,0 +1,152 @@
+/* Tells people's sentences, issue forms and dumps of versions from a program's output. */
+#include "kb/base/pattern.h"
+#include "kb/log/row.h"
+#include "kb/log/scan.h"
+
+enum {
+    LONGEST_HEADING = 120,
+    LONGEST_BARE_FACT = 60,
+    ENVIRONMENT_CREDIT = 3,
+    FEWEST_WORDS = 3,
+    SAMPLED_BYTES = 240
+};
+
+static bool is_heading(const dj_row *row)
+{
+    static dj_pattern heading = DJ_PATTERN(
+        "^(?:#{1,6} +\\S|\\*\\*[^*]+\\*\\*\\s*[:?.]?$|</?(?:details|summary|p|pre|code|b)>(?:$|\\s*<|.*</summary>))");
+    return dj_among(row->text.ptr[0], "#*<") && row->text.len <= LONGEST_HEADING &&
+           dj_pattern_find(NULL, &heading, row->text);
+}
+
+static bool is_form_filler(dj_slice text)
+{
+    static dj_pattern filler =
+        DJ_PATTERN("^(?:[-*] \\[[ xX]\\]|_No response_$|!\\[[^\\]]*\\]\\(\\S+\\)$|<img )");
+    return dj_among(text.ptr[0], "-*_!<") && dj_pattern_find(NULL, &filler, text);
+}
+
+static bool names_environment(dj_slice heading)
+{
+    static dj_pattern name = DJ_PATTERN(
+        "(?i)\\b(?:environment|env\\b|system|platform|versions?\\b|hardware|architecture|installation|os\\b|meta\\b|terminal\\b|gpus?\\b)");
+    return dj_pattern_find(NULL, &name, heading);
+}
+
+/* The first line of what a tool prints to describe a machine. */
+static bool opens_dump(const dj_row *row)
+{
+    static dj_pattern opening = DJ_PATTERN(
+        "^(?:Collecting environment|(?:PyTorch|Python|CUDA|CPU|GPU|System|Environment) ?(?i:info|information|topology)?:?$|"
+        "Versions of relevant|PyTorch version|Package +Version|Architecture: |Binary Images:|Environment Variables)");
+    return dj_among(row->text.ptr[0], "CPGSEVAB") && dj_pattern_find(NULL, &opening, row->text);
+}
+
+/* Lines that describe a machine wherever they stand. */
+static bool states_fact(const dj_row *row)
+{
+    static dj_pattern version =
+        DJ_PATTERN("^(?:[-*] +)?[\\w *`/().'-]{0,50}(?i:version)[^:]{0,60}:(?: |\\*|$)");
+    static dj_pattern other = DJ_PATTERN(
+        "^(?:[-*] +)?\\**(?:(?:OS|CPU|GPU|CUDA|RAM|Python|Platform|Operating [sS]ystem|Kernel|Driver|Device|Runtime|Compiler|Build type|Features|"
+        "binary|host|release|commit-hash|commit-date|`?\\$TERM)\\b[^:]{0,60}(?<!rror|ailure|ailed|arning):(?: |\\*|$)"
+        "|[A-Za-z][\\w.-]*(?:==| {2,})v?\\d+\\.\\d\\S*(?: +\\S+){0,2}$|\\|.*(?:MiB|NVIDIA|GPU|N/A).*\\|$|[+|][-=+|]{20}|[A-Z][A-Z_\\d]+=\\S*$"
+        "|(?:rustc|cargo|NVIM|LuaJIT|Python|gcc|clang) v?\\d+\\.\\d|0x[\\da-f]+ +- +0x|[\\da-f]{8,}-[\\da-f]{8,} [-r][-w])");
+    return !row->stamped &&
+           (((row->cues & DJ_CUE_FACT) && !(row->cues & (DJ_CUE_ERROR | DJ_CUE_FAIL)) &&
+             dj_pattern_find(NULL, &version, row->text)) ||
+            dj_pattern_find(NULL, &other, row->text));
+}
+
+static bool has_label(dj_slice text)
+{
+    static dj_pattern label =
+        DJ_PATTERN("^(?:[^:=]{1,90}(?::(?: |\\*|$)|=)|[-*|] |\\S+(?:\\t| {2}))");
+    return dj_pattern_find(NULL, &label, text);
+}
+
+static bool is_letter(char c)
+{
+    return dj_is_alpha(c) || !dj_is_ascii(c) || c == '\'';
+}
+
+/* Mostly plain words; or a script that has no spaces between them. Code spans do not count. */
+static bool reads_as_sentence(const dj_row *row)
+{
+    dj_slice text = dj_slice_range(row->text, 0, SAMPLED_BYTES);
+    size_t plain = 0;
+    size_t other = 0;
+    for (size_t at = 0; at < text.len; at++) {
+        if (text.ptr[at] == '`') {
+            size_t span = dj_slice_find_char(dj_slice_from(text, at + 1), '`');
+            at = span == DJ_NOWHERE ? at : at + span + 2;
+            continue;
+        }
+        size_t start = at + dj_among(text.ptr[at], "(\"*");
+        size_t end = dj_run_end(text, start, is_letter);
+        for (at = end; at < text.len && text.ptr[at] != ' ';)
+            at++;
+        if (end > start && (unsigned char)text.ptr[start] > 0xE2)
+            plain += (end - start) / 3;
+        else if (end > start && at - end <= 1)
+            plain++;
+        else
+            other += at > start;
+    }
+    bool speaks = row->cues & DJ_CUE_SPEECH;
+    return plain >= FEWEST_WORDS && plain >= other * (speaks ? 1 : 3);
+}
+
+bool dj_is_code(dj_slice text)
+{
+    static dj_pattern code = DJ_PATTERN(
+        "^(?:(?:raise|throw|except|catch|return|let|var|const|fn|pub|def|class|impl|struct|enum|use|import|from|if|elif|else|for|while|case|"
+        "local|echo|print|assert(?! ?fail)|public|private|static|void|type|match)[ (:]|//|/\\*|#(?:\\[|!|if|def|inc|error| )|[}$+] |>>> "
+        "|(?:\\S+:)?\\d+ (?:\\||   )|\\d* *\\||[\\w.:>-]+!?\\((?:f?\"|'|stderr)|[\\w.\\[\\]]+ :?= "
+        "|\\w+: [\\w:<>&' ]+,$)");
+    return dj_pattern_find(NULL, &code, text);
+}
+
+static bool is_hidden(dj_sections *sections, const dj_row *row)
+{
+    if (!sections->in_comment && (row->fenced || !dj_slice_starts(row->text, DJ_S("<!--"))))
+        return false;
+    size_t end = dj_slice_find(row->text, DJ_S("-->"));
+    sections->in_comment = end == DJ_NOWHERE && !row->fenced;
+    return sections->in_comment || end + strlen("-->") == row->text.len;
+}
+
+static bool in_environment(dj_sections *sections, const dj_row *row, bool is_prose)
+{
+    if (opens_dump(row))
+        sections->environment_credit = ENVIRONMENT_CREDIT;
+    if (!sections->environment_credit)
+        return states_fact(row);
+    if (!row->level && (has_label(row->text) || states_fact(row)) &&
+        !(is_prose && dj_slice_ends(row->text, DJ_S(":")))) {
+        sections->environment_credit = ENVIRONMENT_CREDIT;
+        return true;
+    }
+    if (!is_prose && !row->level && row->text.len <= LONGEST_BARE_FACT &&
+        !(row->cues & DJ_CUES_OF_FAILURE))
+        return true;
+    sections->environment_credit--;
+    return false;
+}
+
+dj_line_kind dj_row_kind(dj_sections *sections, const dj_row *row)
+{
+    if (is_hidden(sections, row))
+        return DJ_LINE_TEMPLATE;
+    if (!row->fenced && !row->stamped && is_form_filler(row->text))
+        return DJ_LINE_TEMPLATE;
+    if (!row->fenced && !row->stamped && is_heading(row)) {
+        if (row->text.ptr[0] != '<' || dj_slice_has(row->text, DJ_S("summary>")))
+            sections->environment_credit = names_environment(row->text) ? ENVIRONMENT_CREDIT : 0;
+        return DJ_LINE_TEMPLATE;
+    }
+    bool is_prose = !row->fenced && !row->stamped && row->indent < 4 && reads_as_sentence(row);
+    if (in_environment(sections, row, is_prose))
+        return DJ_LINE_ENVIRONMENT;
+    return is_prose ? DJ_LINE_PROSE : DJ_LINE_OUTPUT;
+}

@@ -1,0 +1,176 @@
+/* From the row where a message begins to the message itself: its other rows, and its wrappers. */
+#include "kb/log/message.h"
+
+#include "kb/base/pattern.h"
+#include "kb/base/text.h"
+#include "kb/log/scan.h"
+
+#define PLACE "[^\\s:'\"]+\\.\\w{1,4}:\\d+"
+
+enum {
+    LONGEST_MESSAGE = 2048,
+    LONGEST_SIGNATURE = 240,
+    MOST_ROWS = 12,
+    MOST_WRAPPERS = 6,
+    NARROWEST_PAGE = 56,
+    WIDEST_PAGE = 125,
+    NEARBY_ROWS = 4
+};
+
+/* The numbers are the groups that hold the message, its place, and a wrapper worth keeping. */
+static struct wrapper {
+    const char *mark; /* the pattern is tried only on messages that have it */
+    int message, place, outer;
+    dj_pattern pattern;
+} wrappers[] = {
+    {"ed at '", 1, 2, 0,
+     DJ_PATTERN("^(?:thread|task|panicked)(?:.*?ed)? at '(.+?)(?:', +(\\S+).*|'?$)")},
+    {"panicked at ", 2, 1, 0, DJ_PATTERN("^.*?panicked at (\\S+:\\d+): (.+)")},
+    {"` value: ", 1, 0, 0, DJ_PATTERN("^called `Result::unwrap\\(\\)` on an `Err` value: (.+)")},
+    {"what():", 1, 0, 0, DJ_PATTERN("^what\\(\\): +(.+)")},
+    {"terminating ", 1, 0, 0, DJ_PATTERN("^terminating .*? of type \\S+: (.+)")},
+    {"Caused by:", 1, 0, 0, DJ_PATTERN("^Caused by: +(?:\\d: )?(.+)")},
+    {"nexpected ", 1, 0, 0,
+     DJ_PATTERN("^.*?[Uu]nexpected (?:failure|error|exception)[:.] +(.{16,})")},
+    {"Status Message:", 2, 0, 1, DJ_PATTERN("^(?:.* : )?(.*?)(?: Name:.*)? Status Message: *(.+)")},
+    {"Error] : ", 1, 0, 0,
+     DJ_PATTERN("^.*?Error\\] : \\d+ : (?:(?:FAIL|RUNTIME_EXCEPTION) : )?(.+)")},
+    {" from ", 1, 0, 0,
+     DJ_PATTERN("^.*?(?:Error response from daemon:|Load model from .*? failed:) ?(.+)")},
+    {" failed at ", 1, 0, 0, DJ_PATTERN("^\\w+ failed at \\S+ : (.+)")},
+    {"CMake Error ", 1, 0, 0, DJ_PATTERN("^CMake Error (?:at|in) .*?(?:\\)|\\d|\\.txt): (.+)")},
+    {"Check failed", 2, 1, 0, DJ_PATTERN("^.+ (" PLACE ")[\\]:] (Check failed.+)")},
+    {"ssertion ", 2, 1, 0, DJ_PATTERN("^(" PLACE "):.*?\\b([Aa]ssertion .+)")},
+    /* A place and a C++ function's signature before the message */
+    {"::", 2, 1, 0,
+     DJ_PATTERN(
+         "^.*(?<![^\\s:])(" PLACE ") "
+         "(?:[^()]{1,300}\\((?:[^()]++|\\([^()]*\\))*\\)(?: const)?(?:::<.*?>)?(?: \\[with .*?\\])?|\\w+(?:::[~\\w]+)+) (?:\\[\\w+\\] : \\d+ : \\w+ : )?+(.{8,})")},
+    {".lua:", 2, 1, 0, DJ_PATTERN("^(?:.*[\\s:])?([^\\s:]+\\.lua:\\d+): (?!in )(.+)")},
+    {"Warning: ", 1, 0, 0, DJ_PATTERN("^\\S+Warning: .* error: (.{16,})")},
+    /* One exception around another */
+    {"E", 1, 0, 0,
+     DJ_PATTERN(
+         "^\\S+(?:Error|Exception|Trace): (?:.*?: ){0,1}?((?:\\w+\\.)*[A-Z]\\w+(?:Error|Exception): .+)")},
+};
+
+static bool is_opening(char c)
+{
+    return c == '(' || c == '[';
+}
+
+static bool is_closing(char c)
+{
+    return c == ')' || c == ']';
+}
+
+/* Whether the message cannot end as it does. */
+static bool is_unfinished(dj_slice text)
+{
+    static dj_pattern dangling = DJ_PATTERN(
+        "(?:[:,]|\\b(?:the|a|an|to|of|for|with|and|or|but|is|from|in|at|not)|RET_CHECK failure(?: \\(\\S+\\))?|^(?:thread|task) .*ed at '(?!.*', ).*)$");
+    return dj_pattern_find(NULL, &dangling, text) ||
+           dj_count_of(text, is_opening) > dj_count_of(text, is_closing);
+}
+
+/* Whether the next row's first word would not have fitted on a page as wide as the rows around. */
+static bool is_word_wrapped(dj_rows rows, size_t next)
+{
+    const dj_row *last = &rows.row[next - 1];
+    size_t page = 0;
+    for (size_t i = 0; i < DJ_MIN(rows.count, next + NEARBY_ROWS); i++)
+        page = DJ_MAX(page, rows.row[i].width);
+    dj_slice rest = rows.row[next].text;
+    dj_slice word = {0};
+    dj_take_word(&word, &rest);
+    return page >= NARROWEST_PAGE && page <= WIDEST_PAGE && last->width + 1 + word.len > page &&
+           rows.row[next].indent <= rows.row->indent &&
+           !dj_among(last->text.ptr[last->text.len - 1], ".!") && !dj_is_upper(word.ptr[0]) &&
+           !dj_slice_ends(word, DJ_S(":"));
+}
+
+static bool stands_alone(const dj_row *row)
+{
+    static dj_pattern fresh = DJ_PATTERN(
+        "^(?:at |File \"|Traceback|#\\d|\\d+: +0x|stack |note: |help: |[-=*_^~]{3}|[\\^$|>]|-->|\\d+ +\\||line +\\d+:|\\S+:\\d+(?::\\d+:| )|(?i:error|warning)[:\\[]|make|\\[ *\\d)");
+    return row->stamped ? row->level != DJ_LEVEL_ERROR || row->origin.len ||
+                              dj_pattern_find(NULL, &fresh, row->text)
+                        : dj_pattern_find(NULL, &fresh, row->text);
+}
+
+static bool goes_on(dj_slice text, dj_rows rows, size_t next)
+{
+    const dj_row *row = &rows.row[next];
+    bool introduces = dj_slice_ends(text, DJ_S(":"));
+    if (row->fenced != rows.row->fenced || (row->after_blank && !(introduces && next == 1)) ||
+        (!row->fenced && (row->cues & DJ_CUE_SPEECH) && !rows.row->stamped))
+        return false;
+    dj_row plain = *row;
+    plain.stamped = row->stamped && (row->level != rows.row->level || row->level != DJ_LEVEL_NONE);
+    if (stands_alone(&plain))
+        return false;
+    return is_unfinished(text) || (!row->stamped && is_word_wrapped(rows, next));
+}
+
+static void join_rows(dj_message *message, dj_arena *arena, dj_rows rows)
+{
+    for (; message->rows < DJ_MIN(rows.count, (size_t)MOST_ROWS) &&
+           message->text.len < LONGEST_MESSAGE && goes_on(message->text, rows, message->rows);
+         message->rows++)
+        message->text = dj_arena_format(arena, "%.*s %.*s", DJ_FMT(message->text),
+                                        DJ_FMT(rows.row[message->rows].text));
+}
+
+static bool unwrap_once(dj_message *message, dj_slice *place)
+{
+    for (size_t i = 0; i < DJ_COUNT(wrappers); i++) {
+        struct wrapper *wrapper = &wrappers[i];
+        dj_captures found;
+        if (!dj_slice_has(message->text, dj_slice_of(wrapper->mark)) ||
+            !dj_pattern_find(&found, &wrapper->pattern, message->text))
+            continue;
+        message->text = found.group[wrapper->message];
+        if (wrapper->place && found.group[wrapper->place].len)
+            *place = dj_base_name(found.group[wrapper->place]);
+        if (wrapper->outer)
+            message->wrapper = found.group[wrapper->outer];
+        return true;
+    }
+    return false;
+}
+
+static dj_slice without_trailer(dj_slice text)
+{
+    static dj_pattern trailer = DJ_PATTERN(
+        " *(?:\\(Triggered internally at .*|(?<= )\\[[^\\[\\]]+proj\\]|(?<![ *])\\*\\*|</\\w+>|\"\\}+,?)$");
+    dj_captures found;
+    if (dj_pattern_find(&found, &trailer, text) && found.group[0].len < text.len)
+        text.len -= found.group[0].len;
+    return text;
+}
+
+void dj_message_complete(dj_message *message, dj_arena *arena, dj_rows rows)
+{
+    if (!message->quoted)
+        join_rows(message, arena, rows);
+    message->text = without_trailer(dj_text_head(message->text, LONGEST_MESSAGE));
+    dj_slice place =
+        dj_slice_starts(message->text, DJ_S("Check failed")) ? rows.row->origin : (dj_slice){0};
+    for (int i = 0; i < MOST_WRAPPERS && unwrap_once(message, &place); i++) {
+    }
+    if (place.len)
+        message->text = dj_arena_format(arena, "%.*s (%.*s)", DJ_FMT(message->text), DJ_FMT(place));
+}
+
+dj_slice dj_message_signature(dj_arena *arena, dj_slice text)
+{
+    static dj_pattern lead = DJ_PATTERN(
+        "^(?:(?i:(?:fatal )?error|warning|fatal|summary) ?: +(?=\\S))*(?:(?:[A-Za-z_]\\w*\\.)+(?=[A-Z]\\w*(?::|$))|[^\\s:]+\\.\\w{1,5}:\\d+(?::\\d+)?: +(?=\\S))?");
+    dj_captures found;
+    if (dj_pattern_find(&found, &lead, text))
+        text = dj_slice_from(text, found.group[0].len);
+    dj_slice signature = dj_text_head(dj_mask(arena, text), LONGEST_SIGNATURE);
+    while (signature.len > 1 && dj_among(signature.ptr[signature.len - 1], " .:"))
+        signature.len--;
+    return signature;
+}

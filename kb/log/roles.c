@@ -1,0 +1,136 @@
+/* What an error's own words say of its worth. */
+#include "kb/base/phrases.h"
+#include "kb/log/findings.h"
+#include "kb/log/scan.h"
+
+typedef enum {
+    VERDICT, /* a step gives up, because of something that it printed before */
+    SEQUEL,  /* follows from another failure, but narrows it down */
+    COMMON,  /* a cause, but one that a great many faults share */
+    HARMLESS
+} meaning;
+
+/* Looked for in signatures, where "#" stands for a number. */
+static const struct saying {
+    const char *phrase;
+    meaning meaning;
+} sayings[] = {
+    {"exit code", VERDICT},
+    {"exit status", VERDICT},
+    {"exitcode", VERDICT},
+    {"exited with", VERDICT},
+    {"non-zero exit", VERDICT},
+    {"non-zero code", VERDICT},
+    {"*** [", VERDICT},
+    {"recipe for target", VERDICT},
+    {"build stopped", VERDICT},
+    {"build failed", VERDICT},
+    {"aborting due to", VERDICT},
+    {"could not compile", VERDICT},
+    {"didn't exit successfully", VERDICT},
+    {"did not run successfully", VERDICT},
+    {"did not complete successfully", VERDICT},
+    {"subprocess-exited-with-error", VERDICT},
+    {"failed building wheel", VERDICT},
+    {"could not build wheels", VERDICT},
+    {"failed to build", VERDICT},
+    {"configuring incomplete", VERDICT},
+    {"execution failed for task", VERDICT},
+    {"ELIFECYCLE", VERDICT},
+    {"ChildFailedError", VERDICT},
+    {"CalledProcessError", VERDICT},
+    {"unexpected panic", VERDICT},
+    {"unexpected failure", VERDICT},
+    {"unexpectedly panicked", VERDICT},
+    {"explicit failure", VERDICT},
+    {"root task failed", VERDICT},
+    {"Box<Any>", VERDICT},
+    {"Box<dyn Any>", VERDICT},
+    {"~Any", VERDICT},
+    {"unresolved externals", VERDICT},
+    {"KeyboardInterrupt", VERDICT},
+    {"error detected while processing", VERDICT},
+    {"see above", SEQUEL},
+    {"see log", SEQUEL},
+    {"see the log", SEQUEL},
+    {"root cause above", SEQUEL},
+    {"output above", SEQUEL},
+    {"previous error", SEQUEL},
+    {"failed to execute goal", SEQUEL},
+    {"unable to find an engine", SEQUEL},
+    {"failed to get convolution algorithm", SEQUEL},
+    {"unable to find a valid cudnn algorithm", SEQUEL},
+    {"connection closed by peer", SEQUEL},
+    {"broken pipe", SEQUEL},
+    {"died unexpectedly", SEQUEL},
+    {"sub-exception", SEQUEL},
+    {"on a `None` value", COMMON},
+    {"explicit panic", COMMON},
+    {"entered unreachable code", COMMON},
+    {"index out of bounds: the len", COMMON},
+    {"list index out of range", COMMON},
+    {"nil pointer dereference", COMMON},
+    {"successful NUMA node read", HARMLESS},
+    {"could not open file to read NUMA node", HARMLESS},
+    {"your CPU supports instructions", HARMLESS},
+    {"attempting to register factory", HARMLESS},
+    {"computation placer already registered", HARMLESS},
+    {"all log messages before absl", HARMLESS},
+    {"TF-TRT Warning", HARMLESS},
+    {"is not a symbolic link", HARMLESS},
+    {"running pip as the 'root' user", HARMLESS},
+    {"you are using pip version", HARMLESS},
+    {"setting OMP_NUM_THREADS", HARMLESS},
+    {"destroy_process_group() was not called", HARMLESS},
+    {"resource_tracker: there appear", HARMLESS},
+    {"debconf: ", HARMLESS},
+    {"skipping optional dependency", HARMLESS},
+    {"a complete log of this run", HARMLESS},
+    {"not a problem with npm", HARMLESS},
+    {"not a problem with pip", HARMLESS},
+    {"might be asynchronously reported", HARMLESS},
+};
+
+/* A signature of these words alone says that something failed, and no more. */
+static const char hollow_words[] =
+    "error errors failed failure failures fail failing fatal exception the a an with in on at of to for by was has have is and "
+    "path url test tests build command process program job task step script code status exit exited "
+    "signal received terminated segmentation fault core dumped aborted abort trap killed bus "
+    "sigsegv sigabrt sigkill sigterm python runtimeerror assertionerror unknown internal occurred "
+    "compilation generated passed skipped total found some there were one more warning warnings "
+    "ok result ignored measured filtered out errno terminate called recursively unhandled thread main "
+    "nullpointerexception panic compiler caused during handling above another following direct cause";
+
+static bool is_hollow(dj_slice signature)
+{
+    for (size_t at = 0, end = 0; at < signature.len; at = end + 1) {
+        end = dj_run_end(signature, at, dj_is_word);
+        dj_slice word = dj_slice_range(signature, at, end);
+        if (word.len > 1 && !dj_is_digit(word.ptr[0]) && !dj_is_listed(word, hollow_words))
+            return false;
+    }
+    return true;
+}
+
+void dj_finding_judge(dj_finding *finding)
+{
+    static dj_phrase_table table = DJ_PHRASE_TABLE(sayings);
+    dj_error *error = &finding->error;
+    unsigned said = 0;
+    for (dj_phrase_scan s = dj_phrases_scan(dj_phrase_table_get(&table), error->signature);
+         dj_phrases_next(&s);)
+        said |= 1U << sayings[s.index].meaning;
+    bool hollow = is_hollow(error->signature);
+    finding->is_verdict = (said & 1U << VERDICT) && error->role <= DJ_ROLE_SYMPTOM;
+    error->generic = hollow || (said & (1U << VERDICT | 1U << COMMON));
+    if (said & 1U << HARMLESS)
+        error->role = DJ_ROLE_NOISE;
+    else if (error->role == DJ_ROLE_CAUSE && (hollow || (said & (1U << VERDICT | 1U << SEQUEL))))
+        error->role = DJ_ROLE_SYMPTOM;
+}
+
+const char *dj_role_name(dj_role role)
+{
+    static const char *const names[] = {"cause", "symptom", "warning", "noise"};
+    return names[role];
+}
