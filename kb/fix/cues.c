@@ -21,19 +21,19 @@ enum {
 };
 
 /* Of overlapping phrases with these cues only the longest counts. */
-static const dj_cues EXCLUSIVE = DJ_CUE_WORKED | DJ_CUE_WORKS | DJ_CUE_FAILED | DJ_CUE_BROKEN |
-                                 DJ_CUE_RELEASED | DJ_CUE_PATCH | DJ_CUE_PROMISE | DJ_CUE_REMEDY |
-                                 DJ_CUE_ADVICE | DJ_CUE_OPTION | DJ_CUE_ASK | DJ_CUE_NOT |
-                                 DJ_CUE_HEDGE;
-static const dj_cues SUCCESS = DJ_CUE_WORKED | DJ_CUE_WORKS | DJ_CUE_RELEASED;
+static const dj_cues EXCLUSIVE = DJ_CUES_SUCCESS | DJ_CUES_FAILURE | DJ_CUE_RELEASED |
+                                 DJ_CUE_PATCH | DJ_CUE_PROMISE | DJ_CUE_REMEDY | DJ_CUE_ADVICE |
+                                 DJ_CUE_OPTION | DJ_CUE_ASK | DJ_CUE_NOT;
+static const dj_cues SUCCESS = DJ_CUES_SUCCESS | DJ_CUE_RELEASED;
 
 typedef struct {
     const char *name;
-    unsigned bits;
+    uint64_t bits;
 } named_bits;
 
 static const named_bits CUE_NAMES[] = {
     {"worked", DJ_CUE_WORKED},
+    {"over", DJ_CUE_OVER},
     {"works", DJ_CUE_WORKS},
     {"failed", DJ_CUE_FAILED},
     {"broken", DJ_CUE_BROKEN},
@@ -53,6 +53,7 @@ static const named_bits CUE_NAMES[] = {
     {"cost", DJ_CUE_COST},
     {"other-error", DJ_CUE_OTHER_ERROR},
     {"alternative", DJ_CUE_ALTERNATIVE},
+    {"choices", DJ_CUE_CHOICES},
     {"sequel", DJ_CUE_SEQUEL},
     {"closing", DJ_CUE_CLOSING},
     {"automatic", DJ_CUE_AUTOMATIC},
@@ -71,6 +72,7 @@ static const named_bits CLASS_NAMES[] = {
     {"away", DJ_VOCABULARY_COMMON | DJ_VOCABULARY_AWAY},
     {"release", DJ_VOCABULARY_COMMON | DJ_VOCABULARY_RELEASE},
     {"upgrade", DJ_VOCABULARY_COMMON | DJ_VOCABULARY_UPGRADE},
+    {"also", DJ_VOCABULARY_COMMON | DJ_VOCABULARY_ALSO},
     {"program", DJ_VOCABULARY_PROGRAM},
     {"ambiguous", DJ_VOCABULARY_PROGRAM | DJ_VOCABULARY_AMBIGUOUS},
     {"inspector", DJ_VOCABULARY_INSPECTOR},
@@ -130,9 +132,9 @@ static unsigned add_plain_word(plain_form *form, dj_slice word)
     return known->classes;
 }
 
-static unsigned bits_named(const named_bits *names, dj_slice list)
+static uint64_t bits_named(const named_bits *names, dj_slice list)
 {
-    unsigned bits = 0;
+    uint64_t bits = 0;
     for (dj_slice name; dj_take_field(&name, &list, ',');) {
         const named_bits *row = names;
         while (row->name && !dj_slice_equal(name, dj_slice_of(row->name)))
@@ -212,17 +214,24 @@ unsigned dj_vocabulary_of(dj_slice word)
     return look_up(word)->classes;
 }
 
-/* Gives the cues that come from single words. */
-static dj_cues put_in_plain_form(plain_form *form, dj_slice clause)
+/* Gives the cues that come from the kinds of words, and adds their classes to `*classes`. */
+static dj_cues put_in_plain_form(plain_form *form, unsigned *classes, dj_slice clause)
 {
     dj_cues cues = 0;
     add_word(form, DJ_S("^"));
-    size_t bare = form->len;
+    size_t bare = form->len, before_name = 0;
     for (dj_word word; dj_word_take(&word, &clause);) {
-        if (word.kind != DJ_WORD_PLAIN)
+        if (word.kind == DJ_WORD_VERSION && before_name)
+            form->len = before_name; /* "numpy 1.26" is a version as "1.26" is */
+        size_t before = form->len;
+        unsigned own = 0;
+        if (word.kind == DJ_WORD_PLAIN)
+            own = add_plain_word(form, word.text);
+        else
             add_word(form, dj_slice_of(PLACEHOLDERS[word.kind]));
-        else if (add_plain_word(form, word.text) & DJ_VOCABULARY_ACTION)
-            cues |= DJ_CUE_ACTION;
+        bool is_name = word.kind <= DJ_WORD_CODE && !(own & DJ_VOCABULARY_COMMON);
+        before_name = is_name && !word.pause ? before : 0;
+        *classes |= own;
         if (dj_word_is_concrete(&word))
             cues |= DJ_CUE_CONCRETE;
         if (word.kind == DJ_WORD_LINK || word.kind == DJ_WORD_CHANGE)
@@ -277,10 +286,10 @@ static dj_cues in_context(const clause_finds *clause, const find *found)
     bool denied = (cues & (SUCCESS | DJ_CUE_REMEDY | DJ_CUE_CAUSE | DJ_CUE_COST)) &&
                   follows(clause, found, DJ_CUE_NOT, NOT_REACH - !(cues & SUCCESS));
     if (denied)
-        return cues & (DJ_CUE_WORKED | DJ_CUE_RELEASED) ? DJ_CUE_FAILED
-               : cues & DJ_CUE_WORKS                    ? DJ_CUE_BROKEN
-                                                        : 0;
-    dj_cues verdicts = SUCCESS | DJ_CUE_FAILED | DJ_CUE_BROKEN;
+        return cues & SUCCESS & ~DJ_CUE_WORKS ? DJ_CUE_FAILED
+               : cues & DJ_CUE_WORKS          ? DJ_CUE_BROKEN
+                                              : 0;
+    dj_cues verdicts = SUCCESS | DJ_CUES_FAILURE;
     if ((cues & verdicts) && follows(clause, found, DJ_CUE_HEDGE, HEDGE_REACH))
         return (cues & (~verdicts | DJ_CUE_RELEASED)) | (cues & SUCCESS ? DJ_CUE_EXPECTED : 0);
     return cues;
@@ -291,7 +300,8 @@ dj_cues dj_cues_of(dj_slice text)
     pthread_once(&tables.once, build_tables);
     clause_finds clause;
     clause.form.len = clause.count = 0;
-    dj_cues cues = put_in_plain_form(&clause.form, dj_slice_range(text, 0, LONGEST_FORM));
+    unsigned classes = 0;
+    dj_cues cues = put_in_plain_form(&clause.form, &classes, dj_slice_range(text, 0, LONGEST_FORM));
 
     dj_slice form = {clause.form.text, clause.form.len};
     for (dj_phrase_scan scan = dj_phrases_scan(tables.phrases, form);
@@ -305,5 +315,9 @@ dj_cues dj_cues_of(dj_slice text)
             hide_contained(&clause, &clause.finds[i]);
     for (size_t i = 0; i < clause.count; i++)
         cues |= in_context(&clause, &clause.finds[i]);
+    if (classes & DJ_VOCABULARY_ACTION)
+        cues |= DJ_CUE_ACTION;
+    if ((classes & DJ_VOCABULARY_ALSO) && (cues & DJ_CUE_CHOICES))
+        cues |= DJ_CUE_ALTERNATIVE;
     return cues;
 }

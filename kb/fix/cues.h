@@ -4,42 +4,45 @@
 
 #include "kb/fix/words.h"
 
-/* cues.tsv describes each that has phrases. */
-enum {
-    DJ_CUE_WORKED = 1U << 0,
-    DJ_CUE_WORKS = 1U << 1,
-    DJ_CUE_FAILED = 1U << 2,
-    DJ_CUE_BROKEN = 1U << 3,
-    DJ_CUE_RELEASED = 1U << 4,
-    DJ_CUE_PATCH = 1U << 5,
-    DJ_CUE_PROMISE = 1U << 6,
-    DJ_CUE_REMEDY = 1U << 7,
-    DJ_CUE_ADVICE = 1U << 8,
-    DJ_CUE_OPTION = 1U << 9,
-    DJ_CUE_HOW = 1U << 10,
-    DJ_CUE_SINCE = 1U << 11,
-    DJ_CUE_TRIED = 1U << 12,
-    DJ_CUE_CAUSE = 1U << 13,
-    DJ_CUE_REASON = 1U << 14,
-    DJ_CUE_ASK = 1U << 15,
-    DJ_CUE_THANKS = 1U << 16,
-    DJ_CUE_COST = 1U << 17,
-    DJ_CUE_OTHER_ERROR = 1U << 18,
-    DJ_CUE_ALTERNATIVE = 1U << 19,
-    DJ_CUE_SEQUEL = 1U << 20,
-    DJ_CUE_CLOSING = 1U << 21,
-    DJ_CUE_AUTOMATIC = 1U << 22,
-    DJ_CUE_HEDGE = 1U << 23,
-    DJ_CUE_NOT = 1U << 24,
-    DJ_CUE_AFFECTED = 1U << 25,
-    DJ_CUE_EXPECTED = 1U << 26, /* a success that is hedged: "this should fix it" */
-    DJ_CUE_QUESTION = 1U << 27,
-    DJ_CUE_CONCRETE = 1U << 28, /* has code, a setting or a version */
-    DJ_CUE_ACTION = 1U << 29,   /* has a verb of changing something */
-    DJ_CUE_LINK = 1U << 30
-};
+typedef uint64_t dj_cues;
 
-typedef uint32_t dj_cues;
+/* cues.tsv describes each that has phrases. */
+#define DJ_CUE_WORKED (UINT64_C(1) << 0)
+#define DJ_CUE_OVER (UINT64_C(1) << 1)
+#define DJ_CUE_WORKS (UINT64_C(1) << 2)
+#define DJ_CUE_FAILED (UINT64_C(1) << 3)
+#define DJ_CUE_BROKEN (UINT64_C(1) << 4)
+#define DJ_CUE_RELEASED (UINT64_C(1) << 5)
+#define DJ_CUE_PATCH (UINT64_C(1) << 6)
+#define DJ_CUE_PROMISE (UINT64_C(1) << 7)
+#define DJ_CUE_REMEDY (UINT64_C(1) << 8)
+#define DJ_CUE_ADVICE (UINT64_C(1) << 9)
+#define DJ_CUE_OPTION (UINT64_C(1) << 10)
+#define DJ_CUE_HOW (UINT64_C(1) << 11)
+#define DJ_CUE_SINCE (UINT64_C(1) << 12)
+#define DJ_CUE_TRIED (UINT64_C(1) << 13)
+#define DJ_CUE_CAUSE (UINT64_C(1) << 14)
+#define DJ_CUE_REASON (UINT64_C(1) << 15)
+#define DJ_CUE_ASK (UINT64_C(1) << 16)
+#define DJ_CUE_THANKS (UINT64_C(1) << 17)
+#define DJ_CUE_COST (UINT64_C(1) << 18)
+#define DJ_CUE_OTHER_ERROR (UINT64_C(1) << 19)
+#define DJ_CUE_ALTERNATIVE (UINT64_C(1) << 20)
+#define DJ_CUE_CHOICES (UINT64_C(1) << 21)
+#define DJ_CUE_SEQUEL (UINT64_C(1) << 22)
+#define DJ_CUE_CLOSING (UINT64_C(1) << 23)
+#define DJ_CUE_AUTOMATIC (UINT64_C(1) << 24)
+#define DJ_CUE_HEDGE (UINT64_C(1) << 25)
+#define DJ_CUE_NOT (UINT64_C(1) << 26)
+#define DJ_CUE_AFFECTED (UINT64_C(1) << 27)
+#define DJ_CUE_EXPECTED (UINT64_C(1) << 28) /* a success that is hedged: "this should fix it" */
+#define DJ_CUE_QUESTION (UINT64_C(1) << 29)
+#define DJ_CUE_CONCRETE (UINT64_C(1) << 30) /* has code, a setting or a version */
+#define DJ_CUE_ACTION (UINT64_C(1) << 31)   /* has a verb of changing something */
+#define DJ_CUE_LINK (UINT64_C(1) << 32)
+
+#define DJ_CUES_SUCCESS (DJ_CUE_WORKED | DJ_CUE_OVER | DJ_CUE_WORKS)
+#define DJ_CUES_FAILURE (DJ_CUE_FAILED | DJ_CUE_BROKEN)
 
 /* Only the first thousand or so bytes are read. */
 dj_cues dj_cues_of(dj_slice clause);
@@ -55,7 +58,8 @@ enum {
     DJ_VOCABULARY_INSPECTOR = 1U << 6,
     DJ_VOCABULARY_AWAY = 1U << 7,
     DJ_VOCABULARY_RELEASE = 1U << 8,
-    DJ_VOCABULARY_UPGRADE = 1U << 9
+    DJ_VOCABULARY_UPGRADE = 1U << 9,
+    DJ_VOCABULARY_ALSO = 1U << 10
 };
 
 /* The classes that a word is in; 0 for one that the tables lack. */

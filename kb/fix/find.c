@@ -157,7 +157,8 @@ static void add_explanation(cJSON *found, const dj_reading *reading)
             continue;
         for (size_t i = turn->pieces.first; i < turn->pieces.end && best != turn; i++) {
             dj_cues cues = reading->pieces.items[i].cues;
-            if ((cues & DJ_CUE_CAUSE) && !(cues & (DJ_CUE_QUESTION | DJ_CUE_ASK))) {
+            if ((cues & DJ_CUE_CAUSE) && !(cues & (DJ_CUE_QUESTION | DJ_CUE_ASK)) &&
+                (t || (cues & DJ_CUE_REASON))) {
                 best = turn;
                 best_at = i;
             }

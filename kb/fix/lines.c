@@ -22,7 +22,8 @@ bool dj_line_is_output(dj_slice line)
 bool dj_line_is_prose(dj_slice line, bool among_output)
 {
     char last = line.ptr[line.len - 1];
-    if (last == '{' || last == '}' || last == '\\' || dj_slice_ends(line, DJ_S(");")))
+    if (last == '{' || last == '}' || last == '\\' || dj_slice_ends(line, DJ_S(");")) ||
+        dj_slice_starts(line, DJ_S("import ")))
         return false;
     size_t words = 0, common = 0, names = 0, persons = 0;
     dj_slice rest = dj_slice_range(line, 0, BYTES_SAMPLED);

@@ -82,6 +82,14 @@ void dj_names_add(dj_names *names, const dj_reading *reading, dj_span span)
     }
 }
 
+int dj_names_weight(const dj_names *names)
+{
+    int weight = 0;
+    DJ_EACH (name, names)
+        weight += name->weight == TELLING ? TELLING : 0;
+    return weight;
+}
+
 int dj_names_shared(const dj_names *remedy, const dj_names *reply)
 {
     int shared = 0;

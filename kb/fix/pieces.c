@@ -83,7 +83,8 @@ static size_t sentence_length(dj_slice text)
         if (c == '`' && text.ptr[at + 1] != '`')
             in_code = !in_code;
         else if ((c == '.' || c == '!' || c == '?') && !in_code && dj_is_space(text.ptr[at + 1]) &&
-                 at && text.ptr[at - 1] != ' ' && !is_abbreviation(dj_slice_range(text, 0, at)))
+                 at && (c != '.' || text.ptr[at - 1] != ' ') &&
+                 !is_abbreviation(dj_slice_range(text, 0, at)))
             return at + 1;
     }
     return text.len;
@@ -285,22 +286,35 @@ static bool is_furniture(dj_slice line)
     return false;
 }
 
+static bool is_all_inline_code(dj_slice *code, dj_slice line)
+{
+    dj_word word;
+    if (line.ptr[0] != '`' || !dj_word_take(&word, &line) || word.kind != DJ_WORD_CODE || line.len)
+        return false;
+    *code = word.text;
+    return true;
+}
+
 static void add_text_line(reader *r, dj_slice raw)
 {
     dj_slice line = dj_slice_trim(raw);
     const dj_piece *last = r->growing ? &r->pieces->items[r->pieces->count - 1] : NULL;
     bool continued = last && dj_slice_ends(dj_slice_trim_end(last->text), DJ_S("\\"));
+    bool indented = line.ptr > raw.ptr;
     dj_slice marker = dj_line_take_marker(&line);
     bool heading = take_heading(&line);
     if (!line.len || (!continued && is_furniture(line)))
         r->growing = false;
     else if (continued)
         add_unfenced(r, DJ_PIECE_CODE, raw);
+    else if (!marker.len && is_all_inline_code(&line, line))
+        add_piece(r, dj_line_is_output(line) ? DJ_PIECE_OUTPUT : DJ_PIECE_CODE, line);
     else if (dj_line_is_output(line))
         add_unfenced(r, DJ_PIECE_OUTPUT, raw);
     else if (dj_is_command(line))
         add_unfenced(r, DJ_PIECE_CODE, marker.len ? line : raw);
-    else if (dj_line_is_prose(line, !heading && last && last->kind == DJ_PIECE_OUTPUT) ||
+    else if (dj_line_is_prose(line, !heading && !marker.len && last &&
+                                        (indented || last->kind == DJ_PIECE_OUTPUT)) ||
              (marker.len && !last))
         add_prose(r, line, marker, heading);
     else
@@ -339,6 +353,22 @@ static void add_line(reader *r, dj_slice raw)
     }
 }
 
+/* Under "there are two ways:" each item of the list is a remedy of its own. */
+static void mark_alternatives(dj_piece *first, const dj_piece *end)
+{
+    bool offered = false;
+    for (dj_piece *piece = first; piece < end; piece++) {
+        if (piece->kind != DJ_PIECE_CLAUSE || piece->opens < DJ_OPENS_LINE)
+            continue;
+        if (!piece->marker.len)
+            offered = false;
+        else if (piece > first && !offered)
+            offered = (piece[-1].cues & DJ_CUE_CHOICES) && !piece[-1].marker.len;
+        if (offered)
+            piece->cues |= DJ_CUE_ALTERNATIVE | (piece->cues & DJ_CUE_ASK ? 0 : DJ_CUE_ADVICE);
+    }
+}
+
 dj_span dj_pieces_read(dj_pieces *pieces, dj_arena *arena, int position, dj_slice body,
                        const dj_log *log)
 {
@@ -351,6 +381,8 @@ dj_span dj_pieces_read(dj_pieces *pieces, dj_arena *arena, int position, dj_slic
                 .log = log};
     for (dj_slice line; next_line(&line, &r);)
         add_line(&r, line);
+    if (pieces->count)
+        mark_alternatives(pieces->items + r.first, pieces->items + pieces->count);
     return (dj_span){r.first, pieces->count};
 }
 

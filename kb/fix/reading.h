@@ -66,6 +66,8 @@ static inline bool dj_same_author(const dj_turn *a, const dj_turn *b)
 
 /* remedies.c: adds the remedies that one turn offers, reports or has tried. */
 void dj_remedies_add(dj_reading *reading, const dj_turn *turn);
+/* Whether the author may have had the trouble: a maintainer has, only on saying so. */
+bool dj_is_affected(const dj_turn *turn);
 /* Whether the clause at `at` says that the author's trouble is over. */
 bool dj_reports_success(const dj_reading *reading, const dj_turn *turn, size_t at);
 
@@ -80,6 +82,8 @@ void dj_replies_apply(dj_reading *reading, const dj_turn *turn, size_t earlier);
 
 /* names.c: adds the packages, versions, flags and identifiers of `span`, up to a cap. */
 void dj_names_add(dj_names *names, const dj_reading *reading, dj_span span);
+/* The weight of the telling ones. */
+int dj_names_weight(const dj_names *names);
 /* The weight of what a reply shares with a remedy; negative if they name different versions. */
 int dj_names_shared(const dj_names *remedy, const dj_names *reply);
 

@@ -87,7 +87,7 @@ static void read_clause(dj_release *release, const dj_piece *clause)
         if (claims && says_fixed(&word))
             read_version(release, rest);
         else if ((dj_vocabulary_of(word.text) & DJ_VOCABULARY_UPGRADE) &&
-                 (clause->cues & DJ_CUE_WORKED) && read_version(release, rest))
+                 (clause->cues & (DJ_CUE_WORKED | DJ_CUE_OVER)) && read_version(release, rest))
             release->of_project = false; /* anything at all may have been upgraded */
     }
 }
@@ -96,7 +96,7 @@ dj_release dj_release_find(const dj_pieces *pieces, dj_span passage)
 {
     dj_release release = {0};
     for (size_t i = passage.first; i < passage.end; i++)
-        if (pieces->items[i].cues & (DJ_CUE_RELEASED | DJ_CUE_PATCH | DJ_CUE_WORKED))
+        if (pieces->items[i].cues & (DJ_CUE_RELEASED | DJ_CUE_PATCH | DJ_CUE_WORKED | DJ_CUE_OVER))
             read_clause(&release, &pieces->items[i]);
     if (release.version.len > LONGEST_NAME || release.package.len > LONGEST_NAME)
         return (dj_release){.change = release.change};

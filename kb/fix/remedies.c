@@ -5,6 +5,7 @@
 #include "kb/fix/reading.h"
 
 #include "kb/base/date.h"
+#include "kb/fix/commands.h"
 
 enum {
     REPORTED = 60,  /* "downgrading numpy fixed it" */
@@ -18,8 +19,9 @@ enum {
     EXPLAINED = 14, /* a cause, which a later "that was it" makes a remedy */
     MENTIONED = 4,  /* anything else that such a reply could mean */
     SPECIFIC = 6,   /* has a version, a setting or code */
-    WITH_CODE = 6,  /* and a block of it */
+    WITH_CODE = 12, /* has a block of it */
     WITH_CAUSE = 4, /* its post also explains */
+    FIRST_CHOICE = 1,
     BY_MAINTAINER = 3,
     PER_LIKE = 5,
     MOST_LIKES = 5,
@@ -46,7 +48,7 @@ static bool is_opening(const dj_turn *turn)
     return turn->position == DJ_OPENING_POST;
 }
 
-static bool is_affected(const dj_turn *turn)
+bool dj_is_affected(const dj_turn *turn)
 {
     return turn->by_reporter || !turn->by_maintainer || (turn->cues & DJ_CUE_AFFECTED);
 }
@@ -59,21 +61,26 @@ static bool is_code(const finder *f, size_t at)
 bool dj_reports_success(const dj_reading *reading, const dj_turn *turn, size_t at)
 {
     dj_cues cues = reading->pieces.items[at].cues;
-    if (cues & (DJ_CUE_QUESTION | DJ_CUE_FAILED | DJ_CUE_EXPECTED))
+    if (!(cues & DJ_CUES_SUCCESS) ||
+        (cues & (DJ_CUE_QUESTION | DJ_CUE_FAILED | DJ_CUE_EXPECTED | DJ_CUE_PROMISE)))
         return false;
     /* "It works now, but still crashes" takes it back; "but I get another error" does not. */
     dj_span after = {at + 1, dj_pieces_sentence(&reading->pieces, at).end};
     dj_cues later = dj_pieces_cues(&reading->pieces, after);
-    if ((later & (DJ_CUE_FAILED | DJ_CUE_BROKEN)) && !(later & DJ_CUE_OTHER_ERROR) &&
-        !(cues & DJ_CUE_WORKED && cues & DJ_CUE_HOW))
+    bool outright = (cues & DJ_CUE_WORKED) && (cues & DJ_CUE_HOW);
+    if ((later & DJ_CUES_FAILURE) && !(later & DJ_CUE_OTHER_ERROR) && !outright)
         return false;
-    if (cues & DJ_CUE_WORKED)
+    /* A report is full of what does work, for comparison. */
+    if (is_opening(turn))
+        return cues & DJ_CUE_WORKED;
+    if (cues & (DJ_CUE_WORKED | DJ_CUE_OVER))
         return true;
-    if (!(cues & DJ_CUE_WORKS) || (cues & DJ_CUE_BROKEN) || is_opening(turn))
+    if (cues & (DJ_CUE_BROKEN | DJ_CUE_ADVICE))
         return false;
-    bool complains = turn->cues & (DJ_CUE_FAILED | DJ_CUE_BROKEN);
-    return (cues & DJ_CUE_SINCE) || (!complains && (turn->cues & DJ_CUE_THANKS)) ||
-           ((cues & DJ_CUE_HOW) && (cues & DJ_CUE_AFFECTED));
+    bool content = !(turn->cues & DJ_CUES_FAILURE);
+    bool had_it = turn->by_reporter || (turn->cues & (DJ_CUE_AFFECTED | DJ_CUE_THANKS));
+    return had_it && ((cues & DJ_CUE_SINCE) || (content && (turn->cues & DJ_CUE_THANKS)) ||
+                      (content && turn->by_reporter && (cues & DJ_CUE_TRIED)));
 }
 
 /* Without associations, as in a text file, whoever closes the thread is taken to know. */
@@ -86,21 +93,33 @@ static bool would_know(const dj_thread *thread, const dj_turn *turn)
            (contributor && thread->closed_at);
 }
 
-static int context_points(const finder *f, dj_span passage)
+static bool names_nothing(const finder *f, dj_span passage)
 {
-    const dj_turn *turn = f->turn;
-    dj_cues cues = dj_pieces_cues(&f->reading->pieces, passage);
-    bool code = false;
+    dj_cues pointed = DJ_CUE_ACTION | DJ_CUE_LINK | DJ_CUE_RELEASED | DJ_CUE_PATCH;
+    if (dj_pieces_cues(&f->reading->pieces, passage) & pointed)
+        return false;
+    dj_names names = {0};
+    dj_names_add(&names, f->reading, passage);
+    return !dj_names_weight(&names);
+}
+
+static int passage_points(const finder *f, dj_span passage)
+{
     for (size_t i = passage.first; i < passage.end; i++)
-        code |= is_code(f, i);
-    int64_t likes = is_opening(turn) ? 0 : turn->post->likes - turn->post->dislikes;
-    return (code || (cues & DJ_CUE_CONCRETE) ? SPECIFIC : 0) + (code ? WITH_CODE : 0) +
-           (code || (cues & (DJ_CUE_CONCRETE | DJ_CUE_ACTION | DJ_CUE_LINK | DJ_CUE_RELEASED |
-                             DJ_CUE_PATCH))
-                ? 0
-                : VAGUE) +
-           (turn->cues & DJ_CUE_CAUSE ? WITH_CAUSE : 0) +
-           (turn->by_maintainer ? BY_MAINTAINER : 0) + (is_opening(turn) ? IN_OPENING : 0) +
+        if (is_code(f, i))
+            return WITH_CODE;
+    if (dj_pieces_cues(&f->reading->pieces, passage) & DJ_CUE_CONCRETE)
+        return SPECIFIC;
+    return names_nothing(f, passage) ? VAGUE : 0;
+}
+
+static int post_points(const dj_turn *turn)
+{
+    if (is_opening(turn))
+        return IN_OPENING;
+    int64_t likes = turn->post->likes - turn->post->dislikes;
+    return (turn->cues & DJ_CUE_CAUSE ? WITH_CAUSE : 0) +
+           (turn->by_maintainer ? BY_MAINTAINER : 0) +
            PER_LIKE * (int)DJ_MAX(-MOST_LIKES, DJ_MIN(likes, MOST_LIKES));
 }
 
@@ -110,11 +129,21 @@ static dj_remedy *last_of_turn(const finder *f)
     return count > f->first_remedy ? &f->reading->remedies.items[count - 1] : NULL;
 }
 
-/* A core inside the turn's last passage strengthens that remedy; any other makes a new one. */
+/* "This was fixed in 1.2. Can you try that?" is one remedy. */
+static bool goes_on(const finder *f, const dj_remedy *last, dj_span core)
+{
+    const dj_piece *piece = &f->pieces[core.first];
+    return core.first < f->floor ||
+           (core.first == f->floor && !last->refuted_in && piece->opens < DJ_OPENS_PARAGRAPH &&
+            !piece->marker.len &&
+            !(piece->cues & (DJ_CUE_ALTERNATIVE | DJ_CUE_TRIED | DJ_CUE_FAILED)));
+}
+
+/* A core that goes on with the turn's last passage strengthens that remedy; any other is new. */
 static dj_remedy *add_remedy(finder *f, dj_span core, int points)
 {
     dj_remedy *remedy = last_of_turn(f);
-    if (remedy && core.first < f->floor) {
+    if (remedy && goes_on(f, remedy, core)) {
         core.first = DJ_MAX(remedy->passage.first, core.end - 1);
         size_t end = dj_passage_around(f->reading, f->turn, core, core.first).end;
         remedy->passage.end = DJ_MAX(remedy->passage.end, end);
@@ -124,51 +153,62 @@ static dj_remedy *add_remedy(finder *f, dj_span core, int points)
         remedy->passage = dj_passage_around(f->reading, f->turn, core, f->floor);
     }
     f->floor = remedy->passage.end;
-    remedy->strength = DJ_MAX(remedy->strength, points + context_points(f, remedy->passage));
+    remedy->strength = DJ_MAX(remedy->strength,
+                              points + passage_points(f, remedy->passage) + post_points(f->turn));
     dj_span near = {core.first, DJ_MIN(f->floor + COST_REACH, f->turn->pieces.end)};
     remedy->cost = remedy->cost.end ? remedy->cost : dj_passage_cost(f->reading, near);
     return remedy;
 }
 
+static bool states_means(const dj_piece *piece)
+{
+    bool specific = piece->cues & (DJ_CUE_ACTION | DJ_CUE_CONCRETE);
+    return !(piece->cues & (DJ_CUE_QUESTION | DJ_CUE_ASK)) &&
+           ((piece->cues & (DJ_CUE_HOW | DJ_CUE_CAUSE | DJ_CUE_REMEDY)) ||
+            (specific && (piece->cues & (DJ_CUE_TRIED | DJ_CUE_ADVICE))));
+}
+
 /* Where the author says what brought the success at `at`; DJ_NOWHERE if nowhere. */
 static size_t find_means(const finder *f, size_t at)
 {
-    dj_span sentence = dj_pieces_sentence(&f->reading->pieces, at);
-    dj_cues cues = f->pieces[at].cues;
-    if ((cues & DJ_CUE_HOW) || ((cues & DJ_CUE_ACTION) && (cues & DJ_CUE_CONCRETE)))
-        return at;
-    if (is_code(f, sentence.end) && !dj_slice_ends(f->pieces[at].text, DJ_S(".")))
+    const dj_piece *pieces = f->pieces;
+    dj_cues cues = pieces[at].cues;
+    bool outright = cues & DJ_CUE_WORKED;
+    if ((cues & DJ_CUE_HOW) || ((cues & DJ_CUE_CONCRETE) && (cues & DJ_CUE_ACTION)) ||
+        ((cues & DJ_CUE_TRIED) && (cues & (DJ_CUE_CONCRETE | DJ_CUE_ACTION))) ||
+        (is_code(f, at + 1) && !dj_slice_ends(pieces[at].text, DJ_S("."))))
         return at;
     for (size_t i = at; i-- > f->turn->pieces.first && at - i <= LOOK_BACK;) {
-        const dj_piece *piece = &f->pieces[i];
-        if (piece->kind == DJ_PIECE_OUTPUT || piece->kind == DJ_PIECE_QUOTE ||
-            (piece->cues & DJ_CUE_FAILED))
+        if (pieces[i].kind == DJ_PIECE_OUTPUT || pieces[i].kind == DJ_PIECE_QUOTE ||
+            (pieces[i].cues & DJ_CUE_FAILED))
             break;
-        if (piece->kind == DJ_PIECE_CODE || (piece->cues & (DJ_CUE_HOW | DJ_CUE_CAUSE)) ||
-            ((piece->cues & (DJ_CUE_TRIED | DJ_CUE_ADVICE)) &&
-             (piece->cues & (DJ_CUE_ACTION | DJ_CUE_CONCRETE))))
+        if (states_means(&pieces[i]) || (outright && is_code(f, i)))
             return i;
     }
-    for (size_t i = at + 1; i < f->turn->pieces.end && i - at <= LOOK_BACK; i++) {
-        if (f->pieces[i].kind == DJ_PIECE_OUTPUT ||
-            (f->pieces[i].cues & (DJ_CUE_FAILED | DJ_CUE_BROKEN | DJ_CUE_OTHER_ERROR)))
+    size_t ahead = is_opening(f->turn) ? 0 : LOOK_BACK;
+    for (size_t i = at + 1; i < f->turn->pieces.end && i - at <= ahead; i++) {
+        if (pieces[i].kind == DJ_PIECE_OUTPUT ||
+            (pieces[i].cues & (DJ_CUES_FAILURE | DJ_CUE_OTHER_ERROR)))
             break;
-        if (is_code(f, i) || (f->pieces[i].cues & (DJ_CUE_HOW | DJ_CUE_CAUSE | DJ_CUE_ADVICE)))
+        if (is_code(f, i) || states_means(&pieces[i]))
             return i;
     }
-    return cues & DJ_CUE_LINK ? at : DJ_NOWHERE;
+    return outright && (cues & DJ_CUE_LINK) ? at : DJ_NOWHERE;
 }
 
 static void add_success(finder *f, size_t at)
 {
     size_t means = find_means(f, at);
-    if (means == DJ_NOWHERE)
+    dj_cues deed = DJ_CUE_ACTION | DJ_CUE_CONCRETE | DJ_CUE_LINK;
+    if (means == DJ_NOWHERE || (is_opening(f->turn) && !(f->pieces[means].cues & deed) &&
+                                !is_code(f, means) && !is_code(f, means + 1)))
         return;
-    dj_remedy *last = last_of_turn(f);
-    if (last && last->refuted_in && means >= at)
-        f->floor = last->passage.end = DJ_MAX(last->passage.first + 1, DJ_MIN(f->floor, at));
+    /* What was tried in vain ends where what worked begins. */
     dj_span core = {DJ_MIN(at, means), DJ_MAX(at, means) + 1};
-    bool affected = is_affected(f->turn);
+    dj_remedy *last = last_of_turn(f);
+    if (last && last->refuted_in && core.first > last->passage.first && core.first < f->floor)
+        f->floor = last->passage.end = core.first;
+    bool affected = dj_is_affected(f->turn) && !(f->pieces[means].cues & DJ_CUE_EXPECTED);
     dj_remedy *remedy = add_remedy(f, core, affected ? REPORTED : NAMED);
     remedy->refuted_in = NULL;
     if (affected && !remedy->confirmed_in) {
@@ -177,26 +217,48 @@ static void add_success(finder *f, size_t at)
     }
 }
 
+/* Whether a list, or commands, follow the sentence at `at`. */
+static bool introduces_steps(const finder *f, size_t at)
+{
+    size_t next = dj_pieces_sentence(&f->reading->pieces, at).end;
+    if (!is_code(f, next))
+        return next < f->turn->pieces.end && f->pieces[next].kind == DJ_PIECE_CLAUSE &&
+               f->pieces[next].marker.len && !f->pieces[at].marker.len;
+    dj_slice code = dj_slice_trim(f->pieces[next].text), line = {0};
+    dj_take_line(&line, &code);
+    return dj_is_command(line) && !is_opening(f->turn);
+}
+
 /* "I tried X", "X did not help": shown, so that nobody tries it again. */
 static void add_attempt(finder *f, size_t at)
 {
     dj_cues cues = f->pieces[at].cues;
-    size_t next = dj_pieces_sentence(&f->reading->pieces, at).end;
-    bool listed = (cues & DJ_CUE_TRIED) && next < f->turn->pieces.end &&
-                  (is_code(f, next) || f->pieces[next].marker.len) &&
-                  f->pieces[next].kind != DJ_PIECE_OUTPUT;
-    bool specific = (cues & DJ_CUE_ACTION) || ((cues & DJ_CUE_TRIED) && (cues & DJ_CUE_CONCRETE));
     dj_remedy *last = last_of_turn(f);
+    dj_span near = {at, DJ_MIN(at + 2, f->turn->pieces.end)};
+    dj_cues outcome = dj_pieces_cues(&f->reading->pieces, near);
+    if (!dj_is_affected(f->turn) || ((outcome & DJ_CUES_SUCCESS) && !(outcome & DJ_CUES_FAILURE)))
+        return;
     if (last && at < f->floor) {
-        if ((cues & DJ_CUE_FAILED) && !last->confirmed_in && !last->declared &&
-            (f->turn->by_reporter ||
-             (dj_pieces_cues(&f->reading->pieces, last->passage) & DJ_CUE_HOW)))
+        bool was_done = dj_pieces_cues(&f->reading->pieces, last->passage) & DJ_CUE_HOW;
+        if ((cues & DJ_CUE_FAILED) && !last->confirmed_in && !last->declared && was_done)
             last->refuted_in = f->turn;
-    } else if (listed || specific) {
-        add_remedy(f, (dj_span){at, at + 1}, ADVISED)->refuted_in = f->turn;
-    } else if ((cues & DJ_CUE_FAILED) && at > f->floor && (f->pieces[at - 1].cues & DJ_CUE_HOW)) {
-        add_remedy(f, (dj_span){at - 1, at + 1}, ADVISED)->refuted_in = f->turn;
+        return;
     }
+    dj_span core = {at, at + 1};
+    if (!(cues & (DJ_CUE_TRIED | DJ_CUE_HOW)) && at > f->floor &&
+        f->pieces[at].opens < DJ_OPENS_LINE && !(f->pieces[at - 1].cues & DJ_CUES_SUCCESS))
+        cues = f->pieces[--core.first].cues;
+    bool tried = cues & DJ_CUE_TRIED, failed = outcome & DJ_CUES_FAILURE;
+    if ((tried && introduces_steps(f, at)) ||
+        ((cues & DJ_CUE_ACTION) && (cues & (DJ_CUE_TRIED | DJ_CUE_HOW)) &&
+         (failed || is_opening(f->turn))) ||
+        (tried && (cues & DJ_CUE_CONCRETE) && (outcome & DJ_CUE_FAILED)))
+        add_remedy(f, core, ADVISED)->refuted_in = f->turn;
+}
+
+static bool seeks_help(const dj_turn *turn)
+{
+    return !turn->by_maintainer && (turn->cues & DJ_CUE_ASK) && (turn->cues & DJ_CUE_AFFECTED);
 }
 
 static int advice_points(const finder *f, size_t at)
@@ -207,9 +269,8 @@ static int advice_points(const finder *f, size_t at)
         return 0;
     if (cues & DJ_CUE_REMEDY)
         return cues & DJ_CUE_QUESTION ? POSSIBLE : NAMED;
-    if (cues & DJ_CUE_PATCH)
-        return is_opening(f->turn) ? 0 : PATCH;
-    if ((cues & DJ_CUE_WORKS) && (cues & DJ_CUE_HOW) && !(cues & DJ_CUE_QUESTION))
+    if ((cues & DJ_CUES_SUCCESS) && !(cues & DJ_CUE_ADVICE) && (cues & DJ_CUE_HOW) &&
+        !(cues & DJ_CUE_QUESTION))
         return OBSERVED;
     if ((cues & DJ_CUE_ADVICE) || ((cues & DJ_CUE_EXPECTED) && (cues & DJ_CUE_HOW)))
         points = ADVISED;
@@ -220,7 +281,8 @@ static int advice_points(const finder *f, size_t at)
     dj_cues sentence =
         dj_pieces_cues(&f->reading->pieces, dj_pieces_sentence(&f->reading->pieces, at));
     return DJ_MAX(1, points + (sentence & DJ_CUE_ASK ? ASKING : 0) +
-                         (f->turn->by_reporter ? OWN_ADVICE : 0));
+                         (cues & DJ_CUE_ALTERNATIVE ? 0 : FIRST_CHOICE) +
+                         (f->turn->by_reporter || seeks_help(f->turn) ? OWN_ADVICE : 0));
 }
 
 static void read_piece(finder *f, size_t at)
@@ -229,7 +291,7 @@ static void read_piece(finder *f, size_t at)
     dj_span core = {at, at + 1};
     dj_cues cues = piece->cues;
     if (piece->kind == DJ_PIECE_CODE && dj_slice_equal(piece->marker, DJ_S("diff"))) {
-        add_remedy(f, core, POSSIBLE);
+        add_remedy(f, core, EXPLAINED);
     } else if ((cues & DJ_CUE_RELEASED) && !(cues & (DJ_CUE_QUESTION | DJ_CUE_FAILED))) {
         bool sure = !(cues & DJ_CUE_EXPECTED) && !is_opening(f->turn);
         add_remedy(f, core,
@@ -237,6 +299,11 @@ static void read_piece(finder *f, size_t at)
                    : is_opening(f->turn) ? POSSIBLE
                                          : EXPECTED)
             ->declared |= sure && would_know(f->reading->thread, f->turn);
+    } else if ((cues & DJ_CUE_PATCH) && !(cues & DJ_CUE_PROMISE) && !is_opening(f->turn)) {
+        add_remedy(f, core,
+                   (cues & (DJ_CUE_QUESTION | DJ_CUES_FAILURE)) || f->pieces[at].marker.len
+                       ? POSSIBLE
+                       : PATCH);
     } else if (dj_reports_success(f->reading, f->turn, at)) {
         add_success(f, at);
     } else if ((cues & (DJ_CUE_TRIED | DJ_CUE_FAILED)) && !(cues & DJ_CUE_QUESTION)) {
@@ -265,7 +332,7 @@ static void add_likeliest(finder *f)
             best = i;
     }
     if (best != DJ_NOWHERE && !f->turn->by_reporter &&
-        !(f->turn->cues & (DJ_CUE_AFFECTED | DJ_CUE_FAILED | DJ_CUE_BROKEN)))
+        !(f->turn->cues & (DJ_CUE_AFFECTED | DJ_CUES_FAILURE | DJ_CUE_ASK)))
         add_remedy(f, (dj_span){best, best + 1}, MENTIONED);
 }
 

@@ -18,6 +18,7 @@ enum {
     STRENGTH_PER_TIE = 10, /* among remedies tied about as well, the stronger is meant */
     AGE_PENALTY = 5,       /* for each post in between */
     UNTIED_REACH = 6,      /* posts */
+    SECOND_THOUGHT = 2,    /* posts within which "no, it does work" may follow a refutation */
     THANKED = 8,
     CONFIRMED = 30
 };
@@ -76,9 +77,9 @@ static dj_span subject_of(const reply *r, size_t at)
     const dj_piece *pieces = r->reading->pieces.items;
     dj_span span = {at, at + 1};
     dj_cues deed = DJ_CUE_HOW | DJ_CUE_TRIED | DJ_CUE_ACTION | DJ_CUE_CONCRETE;
-    dj_cues verdict = DJ_CUE_WORKED | DJ_CUE_WORKS | DJ_CUE_FAILED;
+    dj_cues judged = DJ_CUES_SUCCESS | DJ_CUE_FAILED;
     if (!(pieces[at].cues & deed) && at > r->turn->pieces.first && (pieces[at - 1].cues & deed) &&
-        !(pieces[at - 1].cues & verdict))
+        !(pieces[at - 1].cues & judged))
         span.first--;
     return span;
 }
@@ -112,6 +113,10 @@ static int tie_of(const reply *r, dj_remedy *remedy, const verdict *said)
     int shared = dj_names_shared(&remedy->names, &said->names);
     if (shared < 0)
         return reaches_fixed_version(r, remedy, said->subject) ? TIED : -1;
+    /* Who tells what they did must have done much the same, not just touched the same package. */
+    if ((said->cues & (DJ_CUE_HOW | DJ_CUE_TRIED)) &&
+        2 * shared < DJ_MIN(dj_names_weight(&said->names), 4 * TIED))
+        shared = 0;
     return shared + pointer_tie(r, remedy);
 }
 
@@ -149,14 +154,29 @@ static dj_remedy *find_tied(const reply *r, const verdict *said)
     return best;
 }
 
-static dj_remedy *find_last_offered(const reply *r, const verdict *said)
+static bool is_open(const reply *r, const dj_remedy *remedy)
+{
+    return !dj_same_author(remedy->turn, r->turn) && !is_own_attempt(remedy) &&
+           r->turn->position - remedy->turn->position <= UNTIED_REACH &&
+           (!remedy->refuted_in ||
+            r->turn->position - remedy->refuted_in->position <= SECOND_THOUGHT);
+}
+
+static bool has_answered(const reply *r, const dj_remedy *remedy)
+{
+    for (const dj_turn *between = remedy->turn + 1; between < r->turn; between++)
+        if (dj_same_author(between, r->turn))
+            return true;
+    return false;
+}
+
+/* A passage that the author has already passed over once must look like a remedy by itself. */
+static dj_remedy *find_last_offered(const reply *r, const verdict *said, int least_strength)
 {
     dj_remedy *best = NULL;
     for (dj_remedy *remedy = r->first; remedy < r->end; remedy++)
-        if (!dj_same_author(remedy->turn, r->turn) && !is_own_attempt(remedy) &&
-            r->turn->position - remedy->turn->position <= UNTIED_REACH &&
-            !(remedy->refuted_in && remedy->refuted_in != r->turn &&
-              remedy->turn->position + 2 < r->turn->position) &&
+        if (is_open(r, remedy) &&
+            remedy->strength >= (has_answered(r, remedy) ? DJ_SHOWN_STRENGTH : least_strength) &&
             tie_of(r, remedy, said) >= 0 && (!best || rank_of(r, remedy) >= rank_of(r, best)))
             best = remedy;
     return best;
@@ -168,7 +188,8 @@ static void confirm(const reply *r, dj_remedy *remedy, size_t at)
         return;
     if (!remedy->confirmed_in)
         remedy->strength += CONFIRMED;
-    if (!remedy->confirmed_in || remedy->confirmed_in == remedy->turn || r->turn->by_reporter)
+    if (!remedy->confirmed_in || r->turn->by_reporter ||
+        (remedy->confirmed_in == remedy->turn && !remedy->turn->by_reporter))
         remedy->confirmed_in = r->turn;
     remedy->confirmations++;
     remedy->refuted_in = NULL;
@@ -190,12 +211,7 @@ static void refute(const reply *r, dj_remedy *remedy)
 
 static bool names_own_deed(const verdict *said)
 {
-    if (!(said->cues & (DJ_CUE_HOW | DJ_CUE_TRIED)))
-        return false;
-    DJ_EACH (name, &said->names)
-        if (name->weight >= TIED)
-            return true;
-    return false;
+    return (said->cues & (DJ_CUE_HOW | DJ_CUE_TRIED)) && dj_names_weight(&said->names);
 }
 
 static bool has_own_success(const reply *r)
@@ -207,31 +223,35 @@ static bool has_own_success(const reply *r)
     return false;
 }
 
+/* Only an outright "that fixed it" can make a remedy of a passage that did not look like one. */
 static void apply_success(const reply *r, const verdict *said, bool sure)
 {
     const dj_turn *turn = r->turn;
-    if (turn->by_maintainer && !turn->by_reporter && !(said->cues & DJ_CUE_WORKED))
+    bool grateful = turn->cues & DJ_CUE_THANKS, outright = said->cues & DJ_CUE_WORKED;
+    bool had_it = turn->by_reporter || grateful || (turn->cues & DJ_CUE_AFFECTED);
+    if (!dj_is_affected(turn) || !(sure || (had_it && !(turn->cues & DJ_CUES_FAILURE))))
         return;
+    int least = outright || (grateful && sure) ? 0 : DJ_SHOWN_STRENGTH;
     dj_remedy *remedy = find_tied(r, said);
-    bool speaks_of_it = turn->by_reporter || (turn->cues & DJ_CUE_THANKS) ||
-                        (!turn->by_maintainer && (said->cues & DJ_CUE_WORKED));
-    if (!remedy && sure && speaks_of_it && !names_own_deed(said) && !has_own_success(r))
-        remedy = find_last_offered(r, said);
-    if (remedy &&
-        (sure || !(turn->cues & (DJ_CUE_FAILED | DJ_CUE_BROKEN)) || said->cues & DJ_CUE_HOW))
+    if (!remedy && sure && (had_it || outright) && !names_own_deed(said) && !has_own_success(r))
+        remedy = find_last_offered(r, said, least);
+    if (remedy && remedy->strength >= least)
         confirm(r, remedy, said->subject.first);
 }
 
 static void apply_failure(const reply *r, const verdict *said)
 {
-    bool sure = said->cues & DJ_CUE_FAILED;
-    if (!sure && !r->turn->by_reporter && !(said->cues & (DJ_CUE_TRIED | DJ_CUE_HOW)))
-        return;
+    /* "Same error" is a refutation from the reporter, and "me too" from anyone else. */
+    bool same = said->cues & DJ_CUE_AFFECTED;
+    bool sure = (said->cues & DJ_CUE_FAILED) || (r->turn->by_reporter && same);
+    bool did_something = said->cues & (DJ_CUE_TRIED | DJ_CUE_HOW);
     dj_remedy *remedy = find_tied(r, said);
     bool named = remedy && dj_names_shared(&remedy->names, &said->names) >= TIED;
+    bool answers = remedy && remedy->turn + 1 == r->turn && pointer_tie(r, remedy);
     if (!remedy && sure && !names_own_deed(said))
-        remedy = find_last_offered(r, said);
-    if (!remedy || (!sure && !named && !(said->cues & DJ_CUE_TRIED)))
+        remedy = find_last_offered(r, said, DJ_SHOWN_STRENGTH / 2);
+    if (!remedy || !(sure || did_something || (named && r->turn->by_reporter) ||
+                     (answers && !same && !(r->turn->cues & DJ_CUES_SUCCESS))))
         return;
     /* A verdict that singles out none of a post's remedies is on them all. */
     for (dj_remedy *other = r->first; other < r->end; other++)
@@ -245,15 +265,15 @@ static void apply_thanks(const reply *r)
     verdict said = {.success = true};
     dj_remedy *remedy = find_tied(r, &said);
     if (!remedy && r->turn->by_reporter)
-        remedy = find_last_offered(r, &said);
+        remedy = find_last_offered(r, &said, 0);
     if (remedy && !dj_same_author(remedy->turn, r->turn))
         remedy->strength += THANKED;
 }
 
 void dj_replies_apply(dj_reading *reading, const dj_turn *turn, size_t earlier)
 {
-    dj_cues failure = DJ_CUE_FAILED | DJ_CUE_BROKEN, success = DJ_CUE_WORKED | DJ_CUE_WORKS;
-    if (!earlier || !(turn->cues & (failure | success | DJ_CUE_THANKS)))
+
+    if (!earlier || !(turn->cues & (DJ_CUES_FAILURE | DJ_CUES_SUCCESS | DJ_CUE_THANKS)))
         return;
     reply r = {.reading = reading, .turn = turn, .end = reading->remedies.items + earlier};
     r.first = r.end - DJ_MIN(earlier, MOST_COMPARED);
@@ -261,9 +281,10 @@ void dj_replies_apply(dj_reading *reading, const dj_turn *turn, size_t earlier)
     size_t verdicts = 0;
     for (size_t i = turn->pieces.first; i < turn->pieces.end && verdicts < MOST_VERDICTS; i++) {
         dj_cues cues = reading->pieces.items[i].cues;
-        if (!(cues & (failure | success)) || (cues & (DJ_CUE_QUESTION | DJ_CUE_EXPECTED)))
+        if (!(cues & (DJ_CUES_FAILURE | DJ_CUES_SUCCESS)) ||
+            (cues & (DJ_CUE_QUESTION | DJ_CUE_EXPECTED)))
             continue;
-        verdict said = {.subject = subject_of(&r, i), .success = !(cues & failure)};
+        verdict said = {.subject = subject_of(&r, i), .success = !(cues & DJ_CUES_FAILURE)};
         said.cues = dj_pieces_cues(&reading->pieces, said.subject);
         dj_names_add(&said.names, reading, said.subject);
         bool sure = dj_reports_success(reading, turn, i);
@@ -273,6 +294,6 @@ void dj_replies_apply(dj_reading *reading, const dj_turn *turn, size_t earlier)
             apply_failure(&r, &said);
         verdicts++;
     }
-    if ((turn->cues & DJ_CUE_THANKS) && !(turn->cues & (failure | DJ_CUE_QUESTION)))
+    if ((turn->cues & DJ_CUE_THANKS) && !(turn->cues & (DJ_CUES_FAILURE | DJ_CUE_QUESTION)))
         apply_thanks(&r);
 }
