@@ -86,6 +86,7 @@ dejalog_status dj_call_forge_options(dj_forge_options *out, dj_invocation *call)
     *out = (dj_forge_options){
         .api = api ? api : "https://api.github.com",
         .app_id = dj_call_text(call, "forge.app_id"),
+        .actions_login = from_environment("GITHUB_ACTIONS") ? "github-actions[bot]" : NULL,
         .timeout = dj_call_number(call, "forge.timeout"),
         .retry_wait = dj_call_number(call, "forge.retry_wait"),
         .write_interval = dj_call_number(call, "forge.write_interval"),

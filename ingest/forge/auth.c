@@ -160,6 +160,10 @@ static dejalog_status ask_login(dj_slice *out, dj_arena *arena, dj_forge *forge)
     dejalog_status status =
         dj_forge_call(&reply, arena, forge, &(dj_forge_request){.path = DJ_S("/user")});
     *out = dj_json_get_text(reply.json, "login");
+    if (status == DEJALOG_DENIED && reply.status == 403 && forge->options.actions_login) {
+        *out = dj_slice_of(forge->options.actions_login);
+        return DEJALOG_OK;
+    }
     if (status != DEJALOG_BUSY && out->len == 0)
         return dj_fail(DEJALOG_DENIED,
                        "the forge does not say whose token this is (%s); if the "

@@ -14,6 +14,7 @@ typedef struct {
     const char *api; /* "https://api.github.com"; one that ends in "/api/v1" is Gitea's */
     const char *token;
     const char *app_id, *app_key; /* a GitHub App and its key, as PEM; they beat `token` */
+    const char *actions_login;    /* in GitHub Actions: whose a token is that may not ask */
     int64_t timeout;              /* seconds that one request may take */
     int64_t retry_wait;           /* seconds before a second try; each later wait is doubled */
     int64_t write_interval;       /* seconds between writes */

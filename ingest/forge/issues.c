@@ -44,6 +44,46 @@ void dj_forge_mute_bot(dj_post *post)
     }
 }
 
+static bool is_after(const dj_post *a, const dj_post *b)
+{
+    return a->created_at != b->created_at ? a->created_at > b->created_at
+                                          : a->forge_id > b->forge_id;
+}
+
+/* A thread from an export may have its comments without their ids. */
+static bool is_same_comment(const dj_post *a, const dj_post *b)
+{
+    if (a->forge_id && b->forge_id)
+        return a->forge_id == b->forge_id;
+    return a->created_at && a->created_at == b->created_at && dj_slice_equal(a->author, b->author);
+}
+
+void dj_forge_put_comment(dj_thread *thread, dj_arena *arena, const dj_post *comment)
+{
+    DJ_EACH (old, &thread->comments) {
+        if (!is_same_comment(old, comment))
+            continue;
+        if (old->updated_at <= comment->updated_at)
+            *old = *comment;
+        return;
+    }
+    if (thread->comments.count == DJ_MAX_COMMENTS)
+        return;
+    dj_post *place = DJ_PUSH(arena, &thread->comments);
+    for (; place > thread->comments.items && is_after(place - 1, comment); place--)
+        *place = place[-1];
+    *place = *comment;
+}
+
+void dj_forge_drop_comment(dj_thread *thread, const dj_post *comment)
+{
+    size_t kept = 0;
+    DJ_EACH (old, &thread->comments)
+        if (!is_same_comment(old, comment))
+            thread->comments.items[kept++] = *old;
+    thread->comments.count = kept;
+}
+
 dejalog_status dj_remote_call(dj_forge_reply *out, dj_arena *arena, const dj_remote *remote,
                               dj_forge_request request)
 {
@@ -112,11 +152,10 @@ static const char *since_parameter(dj_arena *arena, int64_t since)
 }
 
 /* In order of creation, so that an edit made meanwhile moves nothing to a page already read. */
-dj_slice dj_remote_issues_path(dj_arena *arena, const dj_remote *remote, int64_t since,
-                               bool newest_first)
+dj_slice dj_remote_issues_path(dj_arena *arena, const dj_remote *remote, int64_t since)
 {
     const char *order = dj_forge_is_gitea(remote->forge) ? "type=issues"
-                        : newest_first                   ? "sort=created&direction=desc"
+
                                                          : "sort=created&direction=asc";
     return dj_arena_format(arena, "/issues?state=all&%s&%s%s", order, PAGE_SIZE(remote),
                            since_parameter(arena, since));

@@ -22,6 +22,9 @@ bool dj_forge_read_repo(dj_repo_claim *out, const cJSON *json);
 bool dj_forge_is_pull_request(const cJSON *issue);
 /* Marks the bot's comment as a program's and drops its text, which only quotes other threads. */
 void dj_forge_mute_bot(dj_post *post);
+/* Adds the comment in its place by date, or replaces a copy that is no newer. */
+void dj_forge_put_comment(dj_thread *thread, dj_arena *arena, const dj_post *comment);
+void dj_forge_drop_comment(dj_thread *thread, const dj_post *comment);
 
 /* Asks for the repository, following a rename. */
 dejalog_status dj_remote_open(dj_remote *out, dj_arena *arena, dj_forge *forge, dj_slice name);
@@ -34,8 +37,7 @@ dejalog_status dj_remote_list(dj_forge_reply *out, dj_arena *arena, const dj_rem
                               dj_slice path);
 
 /* The first page of what changed from `since` on, pull requests' included; 0 for everything. */
-dj_slice dj_remote_issues_path(dj_arena *arena, const dj_remote *remote, int64_t since,
-                               bool newest_first);
+dj_slice dj_remote_issues_path(dj_arena *arena, const dj_remote *remote, int64_t since);
 dj_slice dj_remote_comments_path(dj_arena *arena, const dj_remote *remote, int64_t since);
 
 /* From an item of those lists. */
