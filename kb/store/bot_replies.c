@@ -1,6 +1,7 @@
 #include "kb/store/bot_replies.h"
 
 #include "kb/base/date.h"
+#include "kb/store/bot_queue.h"
 #include "kb/store/db.h"
 
 #define COLUMNS                                                                                    \
@@ -113,14 +114,25 @@ int64_t dj_replies_count_drafts(dj_db *db)
     return dj_db_int(db, "SELECT count(*) FROM bot_replies WHERE state = 'draft'", NULL);
 }
 
-dj_replies dj_replies_quoting(dj_arena *arena, dj_db *db, dj_thread_key quoted)
+void dj_replies_purge(dj_db *db, dj_thread_key thread)
 {
-    return read_rows(arena,
-                     dj_db_query(db,
-                                 "SELECT " COLUMNS " FROM bot_replies WHERE EXISTS"
-                                 " (SELECT 1 FROM json_each(sources)"
-                                 " WHERE value ->> 'repo_id' = ?1 AND value ->> 'number' = ?2)",
-                                 DJ_BIND(DJ_INT(quoted.repo_id), DJ_INT(quoted.number))));
+    dj_arena arena = {0};
+    dj_replies replies = read_rows(
+        &arena,
+        dj_db_query(
+            db,
+            "SELECT " COLUMNS " FROM bot_replies"
+            " WHERE body != '' AND ((repo_id = ?1 AND number = ?2) OR EXISTS (SELECT 1 FROM json_each(sources)"
+            " WHERE value ->> 'repo_id' = ?1 AND value ->> 'number' = ?2))",
+            DJ_BIND(DJ_INT(thread.repo_id), DJ_INT(thread.number))));
+    DJ_EACH (reply, &replies) {
+        bool is_refused = reply->state == DJ_REPLY_DISCARDED || reply->state == DJ_REPLY_DISMISSED;
+        dj_reply emptied = dj_reply_emptied(reply, is_refused ? reply->state : DJ_REPLY_SILENT);
+        dj_replies_put(db, &emptied);
+        dj_jobs_add(db, DJ_JOB_VISIT, reply->thread, DJ_S(""));
+    }
+    dj_jobs_remove_of(db, thread);
+    dj_arena_clear(&arena);
 }
 
 void dj_bot_posts_add(dj_db *db, const dj_reply *reply, int64_t at)

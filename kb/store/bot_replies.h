@@ -50,7 +50,8 @@ void dj_replies_put(dj_db *db, dj_reply *reply);
 /* Oldest first, from above the id `after`. */
 dj_replies dj_replies_drafts(dj_arena *arena, dj_db *db, int64_t after, size_t limit);
 int64_t dj_replies_count_drafts(dj_db *db);
-dj_replies dj_replies_quoting(dj_arena *arena, dj_db *db, dj_thread_key quoted);
+/* Drops every text of the thread that the bot holds, and has comments that quote it rewritten. */
+void dj_replies_purge(dj_db *db, dj_thread_key thread);
 
 /* Counts an attempt to post, in place of the reply's last one if that is still in doubt. */
 void dj_bot_posts_add(dj_db *db, const dj_reply *reply, int64_t at);

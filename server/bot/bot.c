@@ -108,20 +108,6 @@ bool dj_bot_push_label(dj_bot *bot, dj_db *db, dj_thread_key thread, dj_slice la
 
 void dj_bot_purge_thread(dj_bot *bot, dj_db *db, dj_thread_key thread)
 {
-    dj_arena arena = {0};
-    dj_jobs_remove_of(db, thread);
-    /* Emptied, and no more: the store's mark keeps the thread out, for as long as it is in force.
-     */
-    dj_replies replies = dj_replies_quoting(&arena, db, thread);
-    *DJ_PUSH(&arena, &replies) = dj_replies_get(&arena, db, thread);
-    DJ_EACH (reply, &replies) {
-        bool is_refused = reply->state == DJ_REPLY_DISCARDED || reply->state == DJ_REPLY_DISMISSED;
-        dj_reply emptied = dj_reply_emptied(reply, is_refused ? reply->state : DJ_REPLY_SILENT);
-        if (!reply->body.len)
-            continue;
-        dj_replies_put(db, &emptied);
-        if (dj_bot_acts_on(bot, &arena, db, reply->thread.repo_id))
-            dj_jobs_add(db, DJ_JOB_VISIT, reply->thread, DJ_S(""));
-    }
-    dj_arena_clear(&arena);
+    (void)bot;
+    dj_replies_purge(db, thread);
 }

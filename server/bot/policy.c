@@ -4,6 +4,9 @@
 #include "kb/base/date.h"
 #include "kb/match/match.h"
 #include "server/bot/comment.h"
+#include "server/suggest.h"
+
+#define LEAST_LABEL_SCORE 0.5
 
 static bool has_name(const dj_slices *names, dj_slice wanted)
 {
@@ -60,6 +63,28 @@ static dejalog_status list_sources(dj_reply *reply, dj_arena *arena, dj_store *s
     return dj_db_end(db, DEJALOG_OK);
 }
 
+/* Only a repository's own threads show what its labels mean. */
+static dejalog_status suggest_labels(dj_reply *reply, dj_arena *arena, const dj_bot *bot,
+                                     const dj_thread *issue, dj_match_request request)
+{
+    cJSON *answer = NULL;
+    request.repos = (dj_slices){0};
+    *DJ_PUSH(arena, &request.repos) = issue->repo;
+    request.known = DJ_KNOWN_NO;
+    dejalog_status status = dj_match(&answer, arena, bot->store, &request);
+    if (status != DEJALOG_OK)
+        return status == DEJALOG_NOT_FOUND ? DEJALOG_OK : status;
+    const cJSON *suggestions = dj_suggest_labels(arena, answer);
+    const cJSON *suggestion = NULL;
+    cJSON_ArrayForEach (suggestion, suggestions) {
+        dj_slice name = dj_json_get_text(suggestion, "name");
+        if (dj_json_get_real(suggestion, "score") >= LEAST_LABEL_SCORE &&
+            has_name(&bot->options.labels, name) && !has_name(&issue->labels, name))
+            *DJ_PUSH(arena, &reply->labels) = name;
+    }
+    return DEJALOG_OK;
+}
+
 dejalog_status dj_bot_compose(dj_reply *reply, const char **silence, dj_arena *arena,
                               const dj_bot *bot, const dj_thread *issue, bool is_private)
 {
@@ -87,5 +112,7 @@ dejalog_status dj_bot_compose(dj_reply *reply, const char **silence, dj_arena *a
         return DEJALOG_OK;
     reply->body = dj_comment_write(arena, &plan, issue);
     reply->created_at = dj_now();
+    if (bot->options.labels.count)
+        DJ_TRY(suggest_labels(reply, arena, bot, issue, request));
     return list_sources(reply, arena, bot->store, &plan);
 }
