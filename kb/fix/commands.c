@@ -32,7 +32,7 @@ static bool is_variable(dj_slice word)
 
 static bool is_script(dj_slice word)
 {
-    return word.len > 2 && !dj_slice_has(word, DJ_S(":")) &&
+    return word.len > 2 && !dj_slice_has(word, DJ_S(":")) && !dj_slice_ends(word, DJ_S("/")) &&
            (dj_slice_starts(word, DJ_S("./")) || dj_slice_starts(word, DJ_S(".\\")));
 }
 
@@ -129,11 +129,22 @@ bool dj_command_is_unfinished(dj_slice line)
            dj_slice_ends(line, DJ_S(" |")) || dj_slice_ends(line, DJ_S(" ^"));
 }
 
+static bool has_open_quote(dj_slice command)
+{
+    char quote = 0;
+    for (size_t at = 0; at < command.len; at++) {
+        char c = command.ptr[at];
+        if (quote ? c == quote : c == '"' || c == '\'' || c == '`')
+            quote = quote ? 0 : c;
+    }
+    return quote;
+}
+
 static void add(dj_slices *out, dj_arena *arena, dj_slice command)
 {
     if (!command.len || command.len > DJ_LONGEST_COMMAND || out->count == DJ_MOST_COMMANDS ||
         dj_command_is_unfinished(command) || only_inspects(command) ||
-        dj_slice_has(command, DJ_S("<<")))
+        dj_slice_has(command, DJ_S("<<")) || has_open_quote(command))
         return;
     DJ_EACH (earlier, out)
         if (dj_slice_has(*earlier, command))
@@ -161,7 +172,7 @@ static dj_slice take_whole_command(dj_arena *arena, dj_slice first, dj_slice *re
 static bool is_assignment(dj_slice text)
 {
     static dj_pattern assignment =
-        DJ_PATTERN("^[A-Za-z_][\\w.-]+(?:\\[[\"'\\w]+\\])? ?= ?[^=\\s](?:.*[^,{(\\[\\s])?$");
+        DJ_PATTERN("^[A-Za-z_][\\w.:-]+(?:\\[[\"'\\w]+\\])? ?= ?[^=\\s].*(?<![,{(\\[])$");
     return text.len <= DJ_LONGEST_COMMAND && dj_pattern_find(NULL, &assignment, text);
 }
 
@@ -235,9 +246,7 @@ static dj_slice take_unmarked_command(const dj_word *program, dj_slice *rest)
         arguments++;
     }
     dj_slice command = {program->text.ptr, (size_t)(last.ptr - program->text.ptr) + last.len};
-    bool whole = dj_slice_find_char(command, '"') == DJ_NOWHERE &&
-                 dj_slice_find_char(command, '\'') == DJ_NOWHERE &&
-                 dj_slice_find_char(command, '(') == DJ_NOWHERE;
+    bool whole = dj_slice_find_char(command, '(') == DJ_NOWHERE;
     return known && arguments && whole ? command : (dj_slice){0};
 }
 
@@ -249,6 +258,15 @@ static bool is_replaced(dj_slice rest)
            dj_word_take(&next, &rest) && (is_flag(next.text) || is_assignment(next.text));
 }
 
+/* The end of "`vim`-style" has the shape of a flag. */
+static bool is_suffix(dj_slice text)
+{
+    size_t at = 1;
+    while (at < text.len && dj_is_lower(text.ptr[at]))
+        at++;
+    return text.ptr[0] == '-' && at == text.len;
+}
+
 static dj_slice copyable(const dj_word *word, dj_slice *rest)
 {
     dj_slice text = word->text;
@@ -256,8 +274,9 @@ static dj_slice copyable(const dj_word *word, dj_slice *rest)
         return take_unmarked_command(word, rest);
     if (word->kind == DJ_WORD_CODE && (dj_is_command(text) || has_shape_of_command(text)))
         return without_prompt(text);
-    bool setting = (word->kind == DJ_WORD_CODE || word->kind == DJ_WORD_SETTING) &&
-                   (is_flag(text) || is_assignment(text)) && !is_replaced(*rest);
+    bool setting =
+        (word->kind == DJ_WORD_CODE || (word->kind == DJ_WORD_SETTING && !is_suffix(text))) &&
+        (is_flag(text) || is_assignment(text)) && !is_replaced(*rest);
     return setting ? text : (dj_slice){0};
 }
 
@@ -277,8 +296,8 @@ static void add_from_clause(dj_slices *out, dj_arena *arena, dj_slice rest)
 
 void dj_commands_add(dj_slices *out, dj_arena *arena, const dj_piece *piece)
 {
-    if (piece->kind == DJ_PIECE_CLAUSE)
+    if (piece->kind == DJ_PIECE_CLAUSE && !(piece->cues & DJ_CUE_BROKEN))
         add_from_clause(out, arena, piece->text);
-    else if (piece->kind != DJ_PIECE_QUOTE)
+    else if (piece->kind == DJ_PIECE_CODE || piece->kind == DJ_PIECE_OUTPUT)
         add_from_block(out, arena, piece);
 }

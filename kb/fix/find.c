@@ -36,13 +36,23 @@ static bool is_bot(const dj_post *post)
     return post->by_bot;
 }
 
-static void read_turn(dj_reading *reading, int position, const dj_log *log)
+static int last_by_reporter(const dj_thread *thread)
+{
+    int position = (int)thread->comments.count - 1;
+    while (position > DJ_OPENING_POST &&
+           !dj_same_author(&thread->opening, dj_thread_post(thread, position)))
+        position--;
+    return position;
+}
+
+static void read_turn(dj_reading *reading, int position, const dj_log *log, int last_word)
 {
     dj_turn *turn = &reading->turns[position + 1];
     const dj_post *post = dj_thread_post(reading->thread, position);
     *turn = (dj_turn){.post = post, .log = log, .position = position};
-    turn->by_reporter = dj_same_author(turn, &reading->turns[0]);
+    turn->by_reporter = dj_same_author(post, &reading->thread->opening);
     turn->by_maintainer = dj_post_by_maintainer(post);
+    turn->last_word = position == last_word && position != DJ_OPENING_POST;
     dj_span pieces = dj_pieces_read(&reading->pieces, reading->arena, position,
                                     is_bot(post) ? (dj_slice){0} : post->body, log);
     dj_cues cues = dj_pieces_cues(&reading->pieces, pieces);
@@ -191,12 +201,13 @@ cJSON *dj_fix_find(dj_arena *arena, const dj_thread *thread, const dj_log *logs)
     }
     dj_reading reading = {.arena = arena, .thread = thread};
     reading.turns = DJ_NEW(arena, dj_turn, thread->comments.count + 1);
+    int last_word = last_by_reporter(thread);
     for (int position = DJ_OPENING_POST; position < (int)thread->comments.count; position++)
-        read_turn(&reading, position, &logs[position + 1]);
+        read_turn(&reading, position, &logs[position + 1], last_word);
     add_remedies(found, &reading);
     add_explanation(found, &reading);
     cJSON *drifted = reading.topics.count ? dj_json_add_array(found, "drifted") : NULL;
     for (size_t i = 0; i < DJ_MIN(reading.topics.count, MOST_DRIFTS); i++)
-        add_keys(drifted, arena, &reading.topics.items[i]);
+        add_keys(drifted, arena, &reading.topics.items[i].errors);
     return found;
 }

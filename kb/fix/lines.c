@@ -30,8 +30,7 @@ bool dj_line_is_prose(dj_slice line, bool among_output)
     for (dj_word word; words < WORDS_SAMPLED && dj_word_take(&word, &rest); words++) {
         unsigned classes = word.kind == DJ_WORD_PLAIN ? dj_vocabulary_of(word.text) : 0;
         common += (classes & DJ_VOCABULARY_COMMON) != 0;
-        persons += (classes & DJ_VOCABULARY_PERSON) != 0 &&
-                   dj_word_key(word.text) != dj_word_key(DJ_S("you"));
+        persons += (classes & DJ_VOCABULARY_PERSON) != 0;
         names += word.kind == DJ_WORD_NAME || word.kind == DJ_WORD_SETTING;
     }
     if (among_output)
@@ -60,6 +59,9 @@ dj_slice dj_line_take_marker(dj_slice *line)
             !(dj_take_prefix(&rest, DJ_S(". ")) || dj_take_prefix(&rest, DJ_S(") "))))
             return (dj_slice){0};
         marker = dj_slice_range(*line, 0, line->len - rest.len - 1);
+    } else if (rest.len > 2 && dj_is_lower(rest.ptr[0]) && rest.ptr[1] == ')' &&
+               rest.ptr[2] == ' ') {
+        rest = dj_slice_from(rest, 2);
     } else if (!dj_take_prefix(&rest, DJ_S("- ")) && !dj_take_prefix(&rest, DJ_S("* ")) &&
                !dj_take_prefix(&rest, DJ_S("\u2022 "))) {
         return (dj_slice){0};

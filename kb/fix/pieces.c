@@ -265,6 +265,9 @@ static void add_unfenced(reader *r, dj_piece_kind kind, dj_slice line)
 static bool take_heading(dj_slice *line)
 {
     size_t level = 0;
+    if (line->len > 4 && dj_slice_starts(*line, DJ_S("**")) &&
+        dj_slice_find(dj_slice_from(*line, 2), DJ_S("**")) == line->len - 4)
+        return true;
     while (level < line->len && line->ptr[level] == '#')
         level++;
     if (!level || level == line->len || line->ptr[level] != ' ')

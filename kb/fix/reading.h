@@ -20,13 +20,19 @@ typedef struct {
     dj_span pieces; /* none for a bot's post */
     dj_cues cues;   /* of all its clauses */
     bool by_reporter, by_maintainer;
-    size_t topic; /* 0 while the thread is on its own trouble; else from 1, in `topics` */
+    bool last_word; /* the reporter's last comment, where the outcome is most often told */
+    size_t topic;   /* 0 while the thread is on its own trouble; else from 1, in `topics` */
 } dj_turn;
 
 typedef struct {
     uint64_t items[DJ_MOST_ERRORS];
     size_t count;
 } dj_error_keys;
+
+typedef struct {
+    dj_error_keys errors;
+    const dj_post *raised_in;
+} dj_topic;
 
 typedef struct {
     uint64_t key;
@@ -54,14 +60,13 @@ typedef struct {
     dj_pieces pieces;
     dj_turn *turns; /* the opening post, then each comment */
     DJ_ARRAY(dj_remedy) remedies;
-    DJ_ARRAY(dj_error_keys) topics; /* the other errors that the thread drifted to */
+    DJ_ARRAY(dj_topic) topics; /* the other errors that the thread drifted to */
     dj_map main_errors;
 } dj_reading;
 
-static inline bool dj_same_author(const dj_turn *a, const dj_turn *b)
+static inline bool dj_same_author(const dj_post *a, const dj_post *b)
 {
-    return a == b ||
-           (a->post->author.len && dj_slice_equal_blind(a->post->author, b->post->author));
+    return a == b || (a->author.len && dj_slice_equal_blind(a->author, b->author));
 }
 
 /* remedies.c: adds the remedies that one turn offers, reports or has tried. */
@@ -89,6 +94,7 @@ int dj_names_shared(const dj_names *remedy, const dj_names *reply);
 
 /* topics.c: sets the turn's topic. */
 void dj_topics_follow(dj_reading *reading, dj_turn *turn);
+/* A remedy's own topic, numbered as a turn's is. */
 size_t dj_topics_of(const dj_reading *reading, const dj_remedy *remedy);
 /* The errors that a remedy is for; none if it is for the thread as a whole. */
 dj_error_keys dj_topics_errors_of(const dj_reading *reading, const dj_remedy *remedy);

@@ -15,8 +15,9 @@ enum {
     PATCH = 34,     /* "I opened #55" */
     ADVISED = 30,   /* "try ..." */
     OBSERVED = 24,  /* "it works if I ..." */
-    POSSIBLE = 18,  /* "... needs to be ..." */
-    EXPLAINED = 14, /* a cause, which a later "that was it" makes a remedy */
+    POSSIBLE = 20,  /* "... needs to be ..." */
+    HINTED = 14,    /* a verb of change beside code or a version */
+    EXPLAINED = 10, /* a cause, which a later "that was it" makes a remedy */
     MENTIONED = 4,  /* anything else that such a reply could mean */
     SPECIFIC = 6,   /* has a version, a setting or code */
     WITH_CODE = 12, /* has a block of it */
@@ -34,6 +35,8 @@ enum {
     SHORTEST_MENTION = 40,
     MOST_IN_TURN = 12
 };
+
+static const dj_cues NOT_MEANS = DJ_CUE_QUESTION | DJ_CUE_ASK | DJ_CUE_PROMISE;
 
 typedef struct {
     dj_reading *reading;
@@ -78,9 +81,12 @@ bool dj_reports_success(const dj_reading *reading, const dj_turn *turn, size_t a
     if (cues & (DJ_CUE_BROKEN | DJ_CUE_ADVICE))
         return false;
     bool content = !(turn->cues & DJ_CUES_FAILURE);
-    bool had_it = turn->by_reporter || (turn->cues & (DJ_CUE_AFFECTED | DJ_CUE_THANKS));
+    bool had_it = turn->by_reporter ||
+                  (!turn->by_maintainer && (turn->cues & (DJ_CUE_AFFECTED | DJ_CUE_THANKS)));
     return had_it && ((cues & DJ_CUE_SINCE) || (content && (turn->cues & DJ_CUE_THANKS)) ||
-                      (content && turn->by_reporter && (cues & DJ_CUE_TRIED)));
+                      (content && turn->by_reporter && (cues & DJ_CUE_TRIED)) ||
+                      (turn->last_word && (cues & DJ_CUE_HOW) &&
+                       !(turn->cues & (DJ_CUE_FAILED | DJ_CUE_QUESTION))));
 }
 
 /* Without associations, as in a text file, whoever closes the thread is taken to know. */
@@ -163,7 +169,7 @@ static dj_remedy *add_remedy(finder *f, dj_span core, int points)
 static bool states_means(const dj_piece *piece)
 {
     bool specific = piece->cues & (DJ_CUE_ACTION | DJ_CUE_CONCRETE);
-    return !(piece->cues & (DJ_CUE_QUESTION | DJ_CUE_ASK)) &&
+    return !(piece->cues & NOT_MEANS) &&
            ((piece->cues & (DJ_CUE_HOW | DJ_CUE_CAUSE | DJ_CUE_REMEDY)) ||
             (specific && (piece->cues & (DJ_CUE_TRIED | DJ_CUE_ADVICE))));
 }
@@ -190,7 +196,8 @@ static size_t find_means(const finder *f, size_t at)
         if (pieces[i].kind == DJ_PIECE_OUTPUT ||
             (pieces[i].cues & (DJ_CUES_FAILURE | DJ_CUE_OTHER_ERROR)))
             break;
-        if (is_code(f, i) || states_means(&pieces[i]))
+        if (is_code(f, i) || states_means(&pieces[i]) ||
+            (outright && (pieces[i].cues & DJ_CUE_ACTION) && !(pieces[i].cues & NOT_MEANS)))
             return i;
     }
     return outright && (cues & DJ_CUE_LINK) ? at : DJ_NOWHERE;
@@ -261,28 +268,47 @@ static bool seeks_help(const dj_turn *turn)
     return !turn->by_maintainer && (turn->cues & DJ_CUE_ASK) && (turn->cues & DJ_CUE_AFFECTED);
 }
 
+static bool has_command(const finder *f, size_t at)
+{
+    dj_slices commands = {0};
+    dj_commands_add(&commands, f->reading->arena, &f->pieces[at]);
+    return commands.count && dj_is_command(commands.items[0]);
+}
+
+/* For how plainly the piece at `at` tells a reader what to do. */
+static int wording_points(const finder *f, size_t at)
+{
+    dj_cues cues = f->pieces[at].cues;
+    bool specific = cues & (DJ_CUE_HOW | DJ_CUE_CONCRETE | DJ_CUE_LINK);
+    if ((cues & DJ_CUE_ADVICE) || ((cues & DJ_CUE_EXPECTED) && specific))
+        return ADVISED;
+    if (cues & DJ_CUE_OPTION)
+        return POSSIBLE;
+    if (f->turn->by_reporter || (f->turn->cues & (DJ_CUES_FAILURE | DJ_CUE_ASK)))
+        return 0;
+    if ((is_code(f, at) || (cues & DJ_CUE_CONCRETE)) && has_command(f, at))
+        return POSSIBLE;
+    return (cues & DJ_CUE_ACTION) && (cues & DJ_CUE_CONCRETE) ? HINTED : 0;
+}
+
 static int advice_points(const finder *f, size_t at)
 {
     dj_cues cues = f->pieces[at].cues;
-    int points = 0;
     if (cues & DJ_CUE_PROMISE)
         return 0;
     if (cues & DJ_CUE_REMEDY)
         return cues & DJ_CUE_QUESTION ? POSSIBLE : NAMED;
-    if ((cues & DJ_CUES_SUCCESS) && !(cues & DJ_CUE_ADVICE) && (cues & DJ_CUE_HOW) &&
-        !(cues & DJ_CUE_QUESTION))
+    if ((cues & DJ_CUES_SUCCESS) && (cues & DJ_CUE_HOW) && !(cues & DJ_CUE_ADVICE))
         return OBSERVED;
-    if ((cues & DJ_CUE_ADVICE) || ((cues & DJ_CUE_EXPECTED) && (cues & DJ_CUE_HOW)))
-        points = ADVISED;
-    else if ((cues & DJ_CUE_OPTION) && !(cues & DJ_CUE_QUESTION))
-        points = POSSIBLE;
-    if (!points || is_opening(f->turn))
+    int points = is_opening(f->turn) ? 0 : wording_points(f, at);
+    if (!points)
         return 0;
-    dj_cues sentence =
-        dj_pieces_cues(&f->reading->pieces, dj_pieces_sentence(&f->reading->pieces, at));
-    return DJ_MAX(1, points + (sentence & DJ_CUE_ASK ? ASKING : 0) +
-                         (cues & DJ_CUE_ALTERNATIVE ? 0 : FIRST_CHOICE) +
-                         (f->turn->by_reporter || seeks_help(f->turn) ? OWN_ADVICE : 0));
+    const dj_pieces *pieces = &f->reading->pieces;
+    if (dj_pieces_cues(pieces, dj_pieces_sentence(pieces, at)) & DJ_CUE_ASK)
+        points += ASKING;
+    if (f->turn->by_reporter || seeks_help(f->turn))
+        points += OWN_ADVICE;
+    return DJ_MAX(1, points + (cues & DJ_CUE_ALTERNATIVE ? 0 : FIRST_CHOICE));
 }
 
 static void read_piece(finder *f, size_t at)
@@ -308,8 +334,10 @@ static void read_piece(finder *f, size_t at)
         add_success(f, at);
     } else if ((cues & (DJ_CUE_TRIED | DJ_CUE_FAILED)) && !(cues & DJ_CUE_QUESTION)) {
         add_attempt(f, at);
-    } else if (advice_points(f, at)) {
-        add_remedy(f, core, advice_points(f, at));
+    } else {
+        int points = advice_points(f, at);
+        if (points)
+            add_remedy(f, core, points);
     }
 }
 
@@ -332,8 +360,9 @@ static void add_likeliest(finder *f)
             best = i;
     }
     if (best != DJ_NOWHERE && !f->turn->by_reporter &&
-        !(f->turn->cues & (DJ_CUE_AFFECTED | DJ_CUES_FAILURE | DJ_CUE_ASK)))
-        add_remedy(f, (dj_span){best, best + 1}, MENTIONED);
+        !(f->turn->cues & (DJ_CUE_AFFECTED | DJ_CUES_FAILURE | DJ_CUE_PROMISE)))
+        add_remedy(f, (dj_span){best, best + 1},
+                   f->turn->cues & DJ_CUE_REASON ? EXPLAINED : MENTIONED);
 }
 
 void dj_remedies_add(dj_reading *reading, const dj_turn *turn)

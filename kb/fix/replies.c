@@ -20,6 +20,7 @@ enum {
     UNTIED_REACH = 6,      /* posts */
     SECOND_THOUGHT = 2,    /* posts within which "no, it does work" may follow a refutation */
     THANKED = 8,
+    ACCEPTED = 14, /* thanked by a reporter who then asks for no more */
     CONFIRMED = 30
 };
 
@@ -130,7 +131,8 @@ static bool can_be_meant(const reply *r, const dj_remedy *remedy, const verdict 
     if (is_own_attempt(remedy))
         return false;
     /* People take back their own "this fixed it", and confirm their own "I will try". */
-    return !dj_same_author(remedy->turn, r->turn) || r->turn->by_reporter || !said->success;
+    return !dj_same_author(remedy->turn->post, r->turn->post) || r->turn->by_reporter ||
+           !said->success;
 }
 
 static int rank_of(const reply *r, const dj_remedy *remedy)
@@ -156,7 +158,7 @@ static dj_remedy *find_tied(const reply *r, const verdict *said)
 
 static bool is_open(const reply *r, const dj_remedy *remedy)
 {
-    return !dj_same_author(remedy->turn, r->turn) && !is_own_attempt(remedy) &&
+    return !dj_same_author(remedy->turn->post, r->turn->post) && !is_own_attempt(remedy) &&
            r->turn->position - remedy->turn->position <= UNTIED_REACH &&
            (!remedy->refuted_in ||
             r->turn->position - remedy->refuted_in->position <= SECOND_THOUGHT);
@@ -165,7 +167,7 @@ static bool is_open(const reply *r, const dj_remedy *remedy)
 static bool has_answered(const reply *r, const dj_remedy *remedy)
 {
     for (const dj_turn *between = remedy->turn + 1; between < r->turn; between++)
-        if (dj_same_author(between, r->turn))
+        if (dj_same_author(between->post, r->turn->post))
             return true;
     return false;
 }
@@ -202,7 +204,7 @@ static void refute(const reply *r, dj_remedy *remedy)
 {
     if (remedy->confirmed_in == r->turn)
         return;
-    if (remedy->confirmations == 1 && dj_same_author(remedy->confirmed_in, r->turn)) {
+    if (remedy->confirmations == 1 && dj_same_author(remedy->confirmed_in->post, r->turn->post)) {
         remedy->confirmed_in = NULL;
         remedy->confirmations = 0;
     }
@@ -223,6 +225,12 @@ static bool has_own_success(const reply *r)
     return false;
 }
 
+static bool only_asks(const reply *r, const dj_remedy *remedy)
+{
+    return remedy->strength < DJ_SHOWN_STRENGTH &&
+           (dj_pieces_cues(&r->reading->pieces, remedy->passage) & DJ_CUE_ASK);
+}
+
 /* Only an outright "that fixed it" can make a remedy of a passage that did not look like one. */
 static void apply_success(const reply *r, const verdict *said, bool sure)
 {
@@ -231,11 +239,11 @@ static void apply_success(const reply *r, const verdict *said, bool sure)
     bool had_it = turn->by_reporter || grateful || (turn->cues & DJ_CUE_AFFECTED);
     if (!dj_is_affected(turn) || !(sure || (had_it && !(turn->cues & DJ_CUES_FAILURE))))
         return;
-    int least = outright || (grateful && sure) ? 0 : DJ_SHOWN_STRENGTH;
+    int least = outright || (sure && (grateful || turn->last_word)) ? 0 : DJ_SHOWN_STRENGTH;
     dj_remedy *remedy = find_tied(r, said);
     if (!remedy && sure && (had_it || outright) && !names_own_deed(said) && !has_own_success(r))
         remedy = find_last_offered(r, said, least);
-    if (remedy && remedy->strength >= least)
+    if (remedy && remedy->strength >= least && !only_asks(r, remedy))
         confirm(r, remedy, said->subject.first);
 }
 
@@ -266,8 +274,8 @@ static void apply_thanks(const reply *r)
     dj_remedy *remedy = find_tied(r, &said);
     if (!remedy && r->turn->by_reporter)
         remedy = find_last_offered(r, &said, 0);
-    if (remedy && !dj_same_author(remedy->turn, r->turn))
-        remedy->strength += THANKED;
+    if (remedy && !dj_same_author(remedy->turn->post, r->turn->post) && !only_asks(r, remedy))
+        remedy->strength += r->turn->last_word ? ACCEPTED : THANKED;
 }
 
 void dj_replies_apply(dj_reading *reading, const dj_turn *turn, size_t earlier)

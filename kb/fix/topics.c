@@ -3,6 +3,8 @@
 #include "kb/fix/reading.h"
 
 enum {
+    TOPIC_REACH = 2, /* posts */
+    REMEDIES_SEEN = 32,
     SHORTEST_ERROR_WORD = 5,
     BYTES_READ = 300 /* of an error's message */
 };
@@ -13,13 +15,36 @@ static void add_key(dj_error_keys *keys, uint64_t key)
         keys->items[keys->count++] = key;
 }
 
+/* A later topic lasts while the one who raised it keeps posting. */
+static size_t topic_in_hand(const dj_reading *reading, const dj_turn *turn)
+{
+    size_t topic = turn->position == DJ_OPENING_POST ? 0 : turn[-1].topic;
+    if (!topic)
+        return 0;
+    const dj_post *raised = reading->topics.items[topic - 1].raised_in;
+    for (const dj_turn *recent = turn; recent > reading->turns && turn - recent <= TOPIC_REACH;
+         recent--)
+        if (dj_same_author(recent->post, raised))
+            return turn->by_reporter && !recent->by_reporter ? 0 : topic;
+    return 0;
+}
+
+static bool has_been_answered(const dj_reading *reading)
+{
+    size_t count = reading->remedies.count;
+    for (size_t i = count - DJ_MIN(count, REMEDIES_SEEN); i < count; i++)
+        if (reading->remedies.items[i].strength >= DJ_SHOWN_STRENGTH)
+            return true;
+    return false;
+}
+
 /*
- * More logs of the same trouble look just like a new one, so a thread drifts only when a post says
- * that its error is another, and has none of those that came before.
+ * More logs of the same trouble look just like a new one, so a thread drifts only when, after some
+ * remedy, a post says that its error is another and has none of those that came before.
  */
 void dj_topics_follow(dj_reading *reading, dj_turn *turn)
 {
-    bool is_opening = turn->position == DJ_OPENING_POST, returns = false;
+    bool returns = false;
     dj_error_keys fresh = {0};
     DJ_EACH (error, &turn->log->errors) {
         if (error->role == DJ_ROLE_NOISE || error->generic)
@@ -29,9 +54,10 @@ void dj_topics_follow(dj_reading *reading, dj_turn *turn)
         else
             add_key(&fresh, error->key);
     }
-    turn->topic = is_opening || returns ? 0 : turn[-1].topic;
-    if (!is_opening && !returns && fresh.count && (turn->cues & DJ_CUE_OTHER_ERROR)) {
-        *DJ_PUSH(reading->arena, &reading->topics) = fresh;
+    turn->topic = returns ? 0 : topic_in_hand(reading, turn);
+    if (!returns && fresh.count && (turn->cues & DJ_CUE_OTHER_ERROR) &&
+        has_been_answered(reading)) {
+        *DJ_PUSH(reading->arena, &reading->topics) = (dj_topic){fresh, turn->post};
         turn->topic = reading->topics.count;
     }
     for (size_t i = 0; !turn->topic && i < fresh.count; i++)
@@ -112,7 +138,7 @@ dj_error_keys dj_topics_errors_of(const dj_reading *reading, const dj_remedy *re
 {
     size_t topic = dj_topics_of(reading, remedy);
     if (topic)
-        return reading->topics.items[topic - 1];
+        return reading->topics.items[topic - 1].errors;
     dj_error_keys keys = errors_above(reading, remedy);
     return keys.count ? keys : errors_named(reading, remedy);
 }
