@@ -12,6 +12,6 @@
 
 #undef sprintf
 #pragma GCC poison strcpy strcat strncpy strncat sprintf vsprintf strtok
-#pragma GCC poison gmtime localtime ctime asctime atoi atol atoll
+#pragma GCC poison gmtime localtime asctime atoi atol atoll
 
 #endif

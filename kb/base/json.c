@@ -167,6 +167,24 @@ dj_slice dj_json_print_pretty(dj_arena *arena, const cJSON *value)
     return own_printed(arena, cJSON_Print(value));
 }
 
+dj_slice dj_json_print_texts(dj_arena *arena, const dj_slices *texts)
+{
+    cJSON *list = dj_json_new_array(arena);
+    DJ_EACH (text, texts)
+        dj_json_add_text(list, NULL, *text);
+    return dj_json_print(arena, list);
+}
+
+dj_slices dj_json_parse_texts(dj_arena *arena, dj_slice json)
+{
+    dj_slices texts = {0};
+    const cJSON *list = dj_json_own(arena, dj_json_parse_own(json));
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list)
+        *DJ_PUSH(arena, &texts) = dj_json_text(item);
+    return texts;
+}
+
 cJSON *dj_json_get(const cJSON *object, const char *key)
 {
     cJSON *member = cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;

@@ -31,6 +31,10 @@ cJSON *dj_json_own(dj_arena *arena, cJSON *tree);
 dj_slice dj_json_print(dj_arena *arena, const cJSON *value);
 dj_slice dj_json_print_pretty(dj_arena *arena, const cJSON *value);
 
+/* A list of texts, to JSON and back. */
+dj_slice dj_json_print_texts(dj_arena *arena, const dj_slices *texts);
+dj_slices dj_json_parse_texts(dj_arena *arena, dj_slice json);
+
 /*
  * Getters borrow from the tree and take a NULL `object`. A member that is missing, null or of
  * another type gives NULL, the empty slice, 0 or false.

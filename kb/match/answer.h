@@ -4,13 +4,9 @@
 
 #include "kb/fix/fix.h"
 #include "kb/match/match.h"
+#include "kb/rank/level.h"
 #include "kb/store/repos.h"
 
-typedef enum {
-    DJ_LEVEL_WEAK,
-    DJ_LEVEL_LIKELY,
-    DJ_LEVEL_STRONG
-} dj_level;
 typedef enum {
     DJ_VERDICT_RULED_OUT = -1,
     DJ_VERDICT_UNKNOWN,
@@ -36,6 +32,10 @@ typedef struct {
     dj_arena *arena;
     dj_db *db;
     const dj_match_request *request;
+    size_t limit;
+    bool has_line_marks; /* whether the base has any "noise" or "not this" */
+    cJSON *explanation;  /* NULL unless asked for; has no parent yet */
+    dj_repos all_repos;
     dj_repos repos; /* those that were asked for and that the viewer may see */
     bool with_known;
     dj_slice title; /* redacted */

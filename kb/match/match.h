@@ -42,7 +42,8 @@ dejalog_status dj_match_request_from_json(dj_match_request *out, dj_arena *arena
 dejalog_status dj_match(cJSON **answer, dj_arena *arena, dj_store *store,
                         const dj_match_request *request);
 
-/* Whether it has a strong or likely match other than noise. */
+/* Whether it is strong or likely, and not noise; and whether an answer has such a match. */
+bool dj_match_is_useful(const cJSON *match);
 bool dj_answer_is_useful(const cJSON *answer);
 
 /* The answer for people. Nothing in it can steer a terminal but the colours asked for. */

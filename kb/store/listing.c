@@ -67,7 +67,7 @@ bool dj_listing_threads(cJSON *list, dj_arena *arena, dj_db *db, const dj_listin
 {
     dj_slice words = {0};
     if (filter->text.len) {
-        words = dj_threads_text_filter(arena, filter->text, filter->with_private);
+        words = dj_threads_text_filter(arena, filter->text);
         if (words.len == 0)
             return false;
     }

@@ -51,4 +51,13 @@ dj_marks dj_marks_of(dj_arena *arena, dj_db *db, dj_thread_key thread);
 /* Undone ones too, newest first, from below the id `before` (0: from the newest). */
 dj_marks dj_marks_list(dj_arena *arena, dj_db *db, int64_t before, size_t limit);
 
+/* The "noise" and "not this" marks in force on an error, or, with a key of 0, on a title. */
+dj_marks dj_marks_on_line(dj_arena *arena, dj_db *db, dj_slice text, uint64_t error_key);
+
+/* False if dj_marks_on_line() would find none on any line. */
+bool dj_marks_any_on_lines(dj_db *db);
+
+/* For a rebuild: redacts every value again, and keys the example lines anew. */
+void dj_marks_refresh(dj_db *db);
+
 #endif

@@ -23,6 +23,7 @@ typedef struct {
     int64_t repo_id;
     const dj_thread *thread; /* it must have a number; its own `repo` is ignored */
     bool unless_older;       /* keep a stored copy that was active more lately than this one */
+    bool from_file;          /* otherwise the thread is marked as one that outlives its files */
     dj_put_outcome outcome;  /* set by the call */
 } dj_put;
 
@@ -54,6 +55,6 @@ bool dj_threads_erase(dj_db *db, dj_thread_key key, dj_slice by);
  * expression of hashed terms that finds the threads with every word of `text`. Empty if it has
  * none.
  */
-dj_slice dj_threads_text_filter(dj_arena *arena, dj_slice text, bool with_private);
+dj_slice dj_threads_text_filter(dj_arena *arena, dj_slice text);
 
 #endif

@@ -2,15 +2,13 @@
 
 -- The small facts that lists and ranking ask of many threads.
 CREATE TABLE summaries (
-    thread_id        INTEGER PRIMARY KEY,
-    extractor        INTEGER NOT NULL, -- the version that wrote this thread's derived rows
-    labels           TEXT NOT NULL,    -- a JSON list of names, with the marks applied
-    fix              INTEGER NOT NULL, -- its own best, marks applied: 0 none, 1 suggested, 2 confirmed
-    original_repo_id INTEGER NOT NULL, -- with original_number, what it duplicates, marks applied
-    original_number  INTEGER NOT NULL
+    thread_id       INTEGER PRIMARY KEY,
+    labels          TEXT NOT NULL,    -- a JSON list of names, with the marks applied
+    fix             INTEGER NOT NULL, -- its own best, marks applied: 0 none, 1 suggested, 2 confirmed
+    original_repo   TEXT NOT NULL,    -- of what it duplicates, marks applied; '' for its own
+    original_number INTEGER NOT NULL  -- 0 if it is no duplicate
 ) STRICT;
-CREATE INDEX summaries_by_original ON summaries (original_repo_id, original_number)
-    WHERE original_number != 0;
+CREATE INDEX summaries_by_original ON summaries (original_number) WHERE original_number != 0;
 
 CREATE TABLE records (
     thread_id INTEGER PRIMARY KEY,
@@ -28,3 +26,29 @@ CREATE TABLE findings (
 CREATE VIRTUAL TABLE thread_terms USING fts5 (
     terms, content='', detail=none, columnsize=0, tokenize=ascii
 );
+INSERT INTO thread_terms (thread_terms, rank) VALUES ('hashsize', 8388608);
+
+-- How many threads hold each term (kb/store/frequencies.c). Public and private threads are counted
+-- apart, so that no score given to a caller without a token depends on a private thread.
+CREATE TABLE frequency_snapshots (
+    private  INTEGER PRIMARY KEY,
+    serial   INTEGER NOT NULL, -- of the last change that it includes
+    threads  INTEGER NOT NULL, -- how many it counts
+    counters BLOB NOT NULL     -- kb/index/sketch.h
+) STRICT;
+
+CREATE TABLE frequency_changes (
+    private INTEGER NOT NULL,
+    serial  INTEGER NOT NULL, -- rising by one from the snapshot's
+    threads INTEGER NOT NULL, -- how many more there are
+    added   BLOB NOT NULL,    -- 32-bit terms
+    removed BLOB NOT NULL,
+    PRIMARY KEY (private, serial)
+) STRICT;
+
+-- The signatures that the example line of a 'noise' or 'not_this' mark stands for today.
+CREATE TABLE mark_keys (
+    key     INTEGER NOT NULL,
+    mark_id INTEGER NOT NULL,
+    PRIMARY KEY (key, mark_id)
+) STRICT, WITHOUT ROWID;

@@ -2,7 +2,9 @@
 -- 1970; an unknown value is 0 or ''.
 
 CREATE TABLE meta (
-    key   TEXT PRIMARY KEY, -- 'extractor', 'redactor': the versions that every row has reached
+    -- 'extractor': the version that laid out the derived tables. 'derived': 1 once they are full.
+    -- 'redactor': the version that every row has been through.
+    key   TEXT PRIMARY KEY,
     value INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
@@ -36,6 +38,7 @@ CREATE TABLE threads (
     snippet      INTEGER NOT NULL, -- 1: a bare log, whose one comment is its resolution
     hash         INTEGER NOT NULL, -- of everything stored, to tell an unchanged copy
     redactor     INTEGER NOT NULL, -- the version that this row and its posts went through
+    direct       INTEGER NOT NULL DEFAULT 0, -- 1: it also came by the API or a webhook, not by file
     UNIQUE (repo_id, number)
 ) STRICT;
 

@@ -1,0 +1,46 @@
+#include "cli/remote.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+static dejalog_status answer_report(cJSON **answer, dj_invocation *call)
+{
+    dj_match_request request;
+    const char *server = dj_call_text(call, "server");
+    DJ_TRY(dj_report_read(&request, call));
+    return server ? dj_remote_match(answer, dj_call_arena(call), server, &request)
+                  : dj_report_match(answer, call, &request);
+}
+
+static int run(dj_invocation *call)
+{
+    dj_arena *arena = dj_call_arena(call);
+    cJSON *answer = NULL;
+    dejalog_status status = answer_report(&answer, call);
+    if (status != DEJALOG_OK)
+        return dj_exit_code(status);
+    if (dj_call_switch(call, "json"))
+        puts(dj_json_print(arena, answer).ptr);
+    else
+        fputs(dj_answer_text(arena, answer, dj_wants_colour(stdout)).ptr, stdout);
+    return dj_answer_is_useful(answer) ? DJ_EXIT_OK : DJ_EXIT_NO;
+}
+
+static const dj_setting settings[] = {
+    {.flag = "server",
+     .key = "server",
+     .value_name = "URL",
+     .help = "ask a team's server, with the token in DEJALOG_TOKEN; secrets are taken out first"},
+    {0}};
+
+const dj_command dj_match_command = {
+    .name = "match",
+    .usage = "[--json] [--probe | --facts FILE] [FILE...]",
+    .summary = "find the issues that explain a log, and their fixes",
+    .details = "With no FILE it reads standard input. Several files are read as one log.\n"
+               "It exits with 0 for a strong or likely match, 1 for none, 2 on an error.",
+    .example = "dejalog match train.log\n"
+               "python train.py 2>&1 | dejalog match --probe",
+    .settings = {dj_report_settings, settings},
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

@@ -1,0 +1,151 @@
+/*
+ * The one configuration file, in YAML. Every key is checked, whichever subcommand runs, so that a
+ * slip in the bot's section does not wait for the bot to show it.
+ */
+#include "cli/settings.h"
+
+#include "kb/base/file.h"
+#include "kb/base/text.h"
+
+#include <unistd.h>
+#include <yaml.h>
+
+enum {
+    LARGEST_FILE = 256 * 1024
+};
+
+typedef struct {
+    dj_invocation *call;
+    const char *path;
+    yaml_document_t document;
+    dj_setting_values all; /* of every subcommand */
+} reader;
+
+static dj_setting_value *value_of_key(const dj_setting_values *values, dj_slice key)
+{
+    DJ_EACH (value, values)
+        if (value->setting->key && dj_slice_equal(dj_slice_of(value->setting->key), key))
+            return value;
+    return NULL;
+}
+
+/* The names that may follow `prefix`, which is empty or ends with a dot; empty if none may. */
+static dj_slice keys_under(reader *r, dj_slice prefix)
+{
+    dj_buf list = dj_buf_new(LARGEST_FILE);
+    DJ_EACH (value, &r->all) {
+        dj_slice rest = dj_slice_of(value->setting->key);
+        dj_slice name = {0};
+        if (!dj_take_prefix(&rest, prefix) || !dj_take_field(&name, &rest, '.'))
+            continue;
+        dj_slice item = dj_arena_format(&r->call->arena, " %.*s,", DJ_FMT(name));
+        if (!dj_slice_has(dj_buf_slice(&list), item))
+            dj_buf_add(&list, item);
+    }
+    dj_slice text = dj_buf_finish(&list, &r->call->arena);
+    return dj_slice_range(text, 1, text.len - 1);
+}
+
+static dj_slice scalar_of(const yaml_node_t *node)
+{
+    if (node->type != YAML_SCALAR_NODE)
+        return DJ_S("");
+    return (dj_slice){(const char *)node->data.scalar.value, node->data.scalar.length};
+}
+
+static dejalog_status read_value(reader *r, dj_setting_value *value, const yaml_node_t *node,
+                                 const char *origin)
+{
+    dj_arena *arena = &r->call->arena;
+    if (node->type == YAML_SCALAR_NODE)
+        return scalar_of(node).len ? dj_setting_assign(value, arena, scalar_of(node), origin)
+                                   : DEJALOG_OK;
+    if (node->type != YAML_SEQUENCE_NODE || value->setting->kind != DJ_SETTING_LIST)
+        return dj_fail(DEJALOG_INVALID, "%s must be %s", origin,
+                       value->setting->kind == DJ_SETTING_LIST ? "a list" : "a single value");
+    for (yaml_node_item_t *item = node->data.sequence.items.start;
+         item < node->data.sequence.items.top; item++) {
+        const yaml_node_t *entry = yaml_document_get_node(&r->document, *item);
+        if (entry->type != YAML_SCALAR_NODE)
+            return dj_fail(DEJALOG_INVALID, "%s must be a list of plain values", origin);
+        DJ_TRY(dj_setting_assign(value, arena, scalar_of(entry), origin));
+    }
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_section(reader *r, const yaml_node_t *node, dj_slice prefix)
+{
+    dj_arena *arena = &r->call->arena;
+    if (node->type == YAML_SCALAR_NODE && scalar_of(node).len == 0)
+        return DEJALOG_OK;
+    if (node->type != YAML_MAPPING_NODE)
+        return dj_fail(DEJALOG_INVALID, "%s:%zu: expected keys here: %.*s", r->path,
+                       node->start_mark.line + 1, DJ_FMT(keys_under(r, prefix)));
+    for (yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *name = yaml_document_get_node(&r->document, pair->key);
+        const yaml_node_t *content = yaml_document_get_node(&r->document, pair->value);
+        dj_slice key = dj_arena_format(arena, "%.*s%.*s", DJ_FMT(prefix), DJ_FMT(scalar_of(name)));
+        dj_slice section = dj_arena_format(arena, "%s.", key.ptr);
+        dj_slice origin =
+            dj_arena_format(arena, "%s:%zu: %s", r->path, name->start_mark.line + 1, key.ptr);
+        dj_setting_value *own = value_of_key(&r->call->values, key);
+        dj_setting_value *value = own && !own->given ? own : value_of_key(&r->all, key);
+        if (value)
+            DJ_TRY(read_value(r, value, content, origin.ptr));
+        else if (keys_under(r, section).len)
+            DJ_TRY(read_section(r, content, section));
+        else
+            return dj_fail(DEJALOG_INVALID, "%s is not a key; here there are: %.*s", origin.ptr,
+                           DJ_FMT(keys_under(r, prefix)));
+    }
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_document(reader *r, dj_slice text)
+{
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        abort();
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.ptr, text.len);
+    dejalog_status status = DEJALOG_OK;
+    if (yaml_parser_load(&parser, &r->document)) {
+        const yaml_node_t *root = yaml_document_get_root_node(&r->document);
+        status = root ? read_section(r, root, DJ_S("")) : DEJALOG_OK;
+        yaml_document_delete(&r->document);
+    } else {
+        status = dj_fail(DEJALOG_INVALID, "%s:%zu: broken YAML: %s", r->path,
+                         parser.problem_mark.line + 1, parser.problem);
+    }
+    yaml_parser_delete(&parser);
+    return status;
+}
+
+static const char *find_file(dj_invocation *call)
+{
+    const char *named = dj_call_text(call, "config");
+    named = named ? named : getenv("DEJALOG_CONFIG");
+    if (named && *named)
+        return named;
+    if (access("dejalog.yml", F_OK) == 0)
+        return "dejalog.yml";
+    const char *own = dj_xdg_path(&call->arena, "XDG_CONFIG_HOME", ".config", "dejalog.yml");
+    return own && access(own, F_OK) == 0 ? own : NULL;
+}
+
+dejalog_status dj_read_configuration(dj_invocation *call)
+{
+    reader r = {.call = call, .path = find_file(call)};
+    dj_slice text = {0};
+    if (!r.path)
+        return DEJALOG_OK;
+    DJ_TRY(dj_file_read(&text, &call->arena, r.path, LARGEST_FILE));
+    if (dj_text_decode(&text, &call->arena, text) != DEJALOG_OK)
+        return dj_fail(DEJALOG_INVALID, "%s: %s", r.path, dejalog_status_message());
+    for (const dj_command *const *command = dj_commands; *command; command++) {
+        dj_setting_values values = dj_settings_of(&call->arena, *command);
+        DJ_EACH (value, &values)
+            *DJ_PUSH(&call->arena, &r.all) = *value;
+    }
+    return read_document(&r, text);
+}

@@ -1,0 +1,92 @@
+#include "kb/index/digest.h"
+
+#include "kb/env/facts.h"
+#include "kb/index/record.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_NOISE = 4,
+    MOST_OWN_WORDS = 256 * 1024
+};
+
+cJSON *dj_error_add_json(cJSON *list, const dj_error *error)
+{
+    cJSON *json = dj_json_add_object(list, NULL);
+    dj_json_add_int(json, "line", error->line);
+    dj_json_add_int(json, "end_line", error->end_line);
+    dj_json_add_text(json, "text", error->text);
+    dj_json_add_text(json, "signature", error->signature);
+    dj_json_add_string(json, "role", dj_role_name(error->role));
+    dj_json_add_int(json, "count", error->count);
+    return json;
+}
+
+static void add_error(cJSON *list, dj_arena *arena, dj_error_origin origin)
+{
+    cJSON *json = dj_error_add_json(list, origin.error);
+    int position = origin.log == DJ_NOWHERE ? DJ_OPENING_POST : (int)origin.log - 1;
+    dj_json_add_int(json, "comment", position);
+    dj_json_add_text(json, "key", dj_arena_format(arena, "%" PRIx64, origin.error->key));
+}
+
+static cJSON *list_errors(dj_arena *arena, const dj_error_origin *origins, size_t count,
+                          const dj_log *opening)
+{
+    cJSON *list = dj_json_new_array(arena);
+    size_t noise = 0;
+    for (size_t i = 0; i < count; i++)
+        add_error(list, arena, origins[i]);
+    DJ_EACH (error, &opening->errors)
+        if (error->role == DJ_ROLE_NOISE && noise++ < MOST_NOISE)
+            add_error(list, arena, (dj_error_origin){error, 0});
+    return list;
+}
+
+/* The reporter's machine is described by the reporter's posts, and by nobody else's. */
+static cJSON *reporters_facts(dj_arena *arena, const dj_thread *thread)
+{
+    dj_buf text = dj_buf_new(thread->opening.body.len + MOST_OWN_WORDS);
+    dj_buf_add(&text, thread->opening.body);
+    DJ_EACH (comment, &thread->comments) {
+        if (thread->opening.author.len && dj_slice_equal(comment->author, thread->opening.author)) {
+            dj_buf_add(&text, DJ_S("\n\n"));
+            dj_buf_add(&text, comment->body);
+        }
+    }
+    return dj_facts_from_text(arena, dj_buf_finish(&text, arena));
+}
+
+static dj_log *read_posts(dj_arena *arena, const dj_thread *thread)
+{
+    dj_log *logs = DJ_NEW(arena, dj_log, thread->comments.count + 1);
+    dj_log_read(&logs[0], arena, thread->opening.body);
+    for (size_t i = 0; i < thread->comments.count; i++) {
+        const dj_post *comment = &thread->comments.items[i];
+        dj_log_read(&logs[i + 1], arena, comment->by_bot ? DJ_S("") : comment->body);
+    }
+    return logs;
+}
+
+void dj_digest_thread(dj_digest *out, dj_arena *arena, const dj_thread *thread)
+{
+    dj_arena scratch = {0};
+    dj_log title;
+    dj_log_read(&title, &scratch, thread->title);
+    dj_log *logs = read_posts(&scratch, thread);
+
+    dj_record record;
+    dj_error_origin origins[DJ_MAX_RECORD_ERRORS];
+    dj_record_text text = {&title, logs, thread->comments.count + 1, thread->labels};
+    dj_record_make(&record, origins, &scratch, &text);
+    const cJSON *fixes = dj_fix_find(&scratch, thread, logs);
+    *out = (dj_digest){
+        .record = dj_record_pack(arena, &record),
+        .errors = dj_json_print(arena, list_errors(&scratch, origins, record.errors.count, logs)),
+        .fixes = dj_json_print(arena, fixes),
+        .facts = dj_json_print(arena, reporters_facts(&scratch, thread)),
+        .fix = dj_fix_best_status(fixes),
+        .original = dj_thread_original(thread),
+    };
+    dj_arena_clear(&scratch);
+}

@@ -1,0 +1,27 @@
+/* Everything that is derived from one thread. No I/O, so it runs on any core. */
+#ifndef DJ_INDEX_DIGEST_H
+#define DJ_INDEX_DIGEST_H
+
+#include "kb/fix/fix.h"
+#include "kb/thread/duplicate.h"
+
+/* Raise it when any stage would derive something else from the same thread: the store rebuilds. */
+enum {
+    DJ_EXTRACTOR_VERSION = 1
+};
+
+typedef struct {
+    dj_slice record; /* packed */
+    /* JSON. `errors` begins with the record's errors, in its order, and ends with any noise. */
+    dj_slice errors, fixes, facts;
+    dj_fix_status fix;
+    dj_original original;
+} dj_digest;
+
+/* `thread` must be redacted. Only the results are left in `arena`. Bots' posts are passed over. */
+void dj_digest_thread(dj_digest *out, dj_arena *arena, const dj_thread *thread);
+
+/* Adds an error to a JSON list, as answers give it, and returns it. */
+cJSON *dj_error_add_json(cJSON *list, const dj_error *error);
+
+#endif

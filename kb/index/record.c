@@ -1,0 +1,244 @@
+/*
+ * A thread can say far more than a record holds, so what tells most goes in first: the title, the
+ * errors and stacks of every post, the opening post, and then comments until the record is full.
+ */
+#include "kb/index/record.h"
+
+#include "kb/base/hash.h"
+#include "kb/index/words.h"
+
+enum {
+    SLOTS = 8192, /* a power of two, well above DJ_MAX_TERMS */
+    LONGEST_LINE = 1500,
+    MOST_LINES_A_POST = 1500,
+    MOST_ERRORS_A_POST = 12,
+    MOST_STACKS_A_POST = 2,
+    FEWEST_WORDS_IN_LINE = 3,
+    /* Past this many terms only words are added, so that later posts still get a say. */
+    ROOM_FOR_PHRASES = DJ_MAX_TERMS * 3 / 4
+};
+
+typedef struct {
+    uint16_t slots[SLOTS]; /* a term's index, plus one */
+    uint32_t terms[DJ_MAX_TERMS];
+    dj_term_use uses[DJ_MAX_TERMS];
+    dj_record_error errors[DJ_MAX_RECORD_ERRORS];
+    uint32_t error_words[DJ_MAX_RECORD_ERRORS * DJ_MAX_ERROR_WORDS];
+    dj_record_stack stacks[DJ_MAX_RECORD_STACKS];
+    dj_record_frame frames[DJ_MAX_RECORD_STACKS * DJ_MAX_RECORD_FRAMES];
+    dj_record record;
+} builder;
+
+static void add_term(builder *b, uint32_t term, dj_term_kind kind, unsigned zones)
+{
+    size_t slot = (term >> 1) % SLOTS;
+    while (b->slots[slot] && b->terms[b->slots[slot] - 1] != term)
+        slot = (slot + 1) % SLOTS;
+    if (!b->slots[slot]) {
+        size_t count = b->record.terms.count;
+        if (count >= (kind == DJ_TERM_WORD ? DJ_MAX_TERMS : ROOM_FOR_PHRASES))
+            return;
+        b->terms[count] = term;
+        b->uses[count] = (dj_term_use){.kind = kind};
+        b->slots[slot] = (uint16_t)++b->record.terms.count;
+    }
+    dj_term_use *use = &b->uses[b->slots[slot] - 1];
+    use->zones |= zones;
+    use->count += use->count < UINT8_MAX;
+}
+
+/* The ":315" of "option.rs:315", or the "(997)" of "ops.cc(997)". */
+static bool is_line_of_file(const dj_token *number, const dj_token *word)
+{
+    const char *after_word = word->text.ptr + word->text.len;
+    return number->text.ptr == after_word + 1 && (*after_word == ':' || *after_word == '(');
+}
+
+static void add_line(builder *b, dj_slice text, unsigned zones)
+{
+    dj_token tokens[DJ_MAX_TOKENS];
+    size_t count = dj_tokenize(tokens, dj_slice_range(text, 0, LONGEST_LINE));
+    bool phrases = zones != DJ_IN_PROSE; /* the talk in comments is only worth its words */
+    const dj_token *previous = NULL;
+    uint32_t pair = 0;
+    uint32_t line = DJ_TERM_LINE;
+    size_t words = 0;
+    for (const dj_token *token = tokens; token < tokens + count; token++) {
+        if (token->kind == DJ_TOKEN_DETAIL) {
+            bool placed = previous && is_line_of_file(token, previous);
+            add_term(b, placed ? dj_hash_pair(pair, token->hash) : token->hash, DJ_TERM_DETAIL,
+                     zones);
+            continue;
+        }
+        add_term(b, token->hash, DJ_TERM_WORD, zones);
+        if (token->kind == DJ_TOKEN_PART)
+            continue;
+        pair = dj_hash_pair(previous ? previous->hash : 0, token->hash);
+        if (previous && phrases)
+            add_term(b, pair, DJ_TERM_PAIR, zones);
+        line = dj_hash_pair(line, token->hash);
+        previous = token;
+        words++;
+    }
+    if (words >= FEWEST_WORDS_IN_LINE && phrases)
+        add_term(b, line, DJ_TERM_LINE, zones);
+}
+
+static uint32_t term_of(dj_term_kind kind, uint64_t hash)
+{
+    return dj_hash_pair(kind, (uint32_t)(hash ^ hash >> 32));
+}
+
+/* A signature's "<n>" or "<path>". */
+static bool is_placeholder(dj_slice signature, const dj_token *token)
+{
+    enum {
+        LONGEST_PLACEHOLDER = 5
+    };
+    size_t start = (size_t)(token->text.ptr - signature.ptr);
+    size_t end = start + token->text.len;
+    return token->text.len <= LONGEST_PLACEHOLDER && dj_is_lower(token->text.ptr[0]) && start > 0 &&
+           end < signature.len && signature.ptr[start - 1] == '<' && signature.ptr[end] == '>';
+}
+
+static void add_error_words(builder *b, dj_record_error *error, dj_slice signature, unsigned zones)
+{
+    dj_token tokens[DJ_MAX_TOKENS];
+    size_t count = dj_tokenize(tokens, signature);
+    uint32_t *words = b->error_words + error->first_word;
+    for (size_t i = 0; i < count && error->word_count < DJ_MAX_ERROR_WORDS; i++) {
+        size_t seen = 0;
+        while (seen < error->word_count && words[seen] != tokens[i].hash)
+            seen++;
+        if (seen < error->word_count || tokens[i].kind == DJ_TOKEN_PART ||
+            is_placeholder(signature, &tokens[i]))
+            continue;
+        words[error->word_count++] = tokens[i].hash;
+        add_term(b, tokens[i].hash, tokens[i].kind == DJ_TOKEN_WORD ? DJ_TERM_WORD : DJ_TERM_DETAIL,
+                 zones);
+    }
+    b->record.error_words.count += error->word_count;
+}
+
+static bool has_error(const builder *b, uint32_t term)
+{
+    for (size_t i = 0; i < b->record.errors.count; i++)
+        if (b->errors[i].term == term)
+            return true;
+    return false;
+}
+
+static void add_errors(builder *b, dj_error_origin *origins, const dj_log *log, size_t index)
+{
+    bool in_opening = index == 0 || index == DJ_NOWHERE;
+    unsigned zones = DJ_IN_ERROR | (in_opening ? DJ_IN_OPENING : 0);
+    size_t most = DJ_MIN(b->record.errors.count + MOST_ERRORS_A_POST, (size_t)DJ_MAX_RECORD_ERRORS);
+    DJ_EACH (error, &log->errors) {
+        uint32_t term = term_of(DJ_TERM_ERROR, error->key);
+        if (error->role == DJ_ROLE_NOISE || b->record.errors.count == most || has_error(b, term))
+            continue;
+        origins[b->record.errors.count] = (dj_error_origin){error, index};
+        dj_record_error *added = &b->errors[b->record.errors.count++];
+        *added = (dj_record_error){.term = term,
+                                   .first_word = (uint16_t)b->record.error_words.count,
+                                   .role = (uint8_t)error->role,
+                                   .generic = error->generic,
+                                   .in_opening = in_opening};
+        add_term(b, term, DJ_TERM_ERROR, zones);
+        add_line(b, error->text, zones);
+        add_error_words(b, added, error->signature, zones);
+    }
+}
+
+static uint32_t name_term(dj_slice name)
+{
+    return name.len ? term_of(DJ_TERM_FRAME, dj_hash(name)) : 0;
+}
+
+static bool repeats(const dj_record_frame *frames, size_t count, dj_record_frame frame)
+{
+    return count && frames[count - 1].function == frame.function &&
+           frames[count - 1].file == frame.file;
+}
+
+/* A function that calls itself is kept once: the depth of a recursion says nothing. */
+static void add_stack(builder *b, const dj_stack *stack, unsigned zones)
+{
+    dj_record_frame *frames = b->frames + b->record.frames.count;
+    size_t count = 0;
+    uint32_t callee = 0;
+    for (size_t i = 0; i < stack->count && count < DJ_MAX_RECORD_FRAMES; i++) {
+        dj_record_frame frame = {name_term(stack->items[i].function),
+                                 name_term(stack->items[i].file)};
+        if (repeats(frames, count, frame) || (!frame.function && !frame.file))
+            continue;
+        frames[count++] = frame;
+        add_term(b, frame.function ? frame.function : frame.file, DJ_TERM_FRAME, zones);
+        if (callee && frame.function)
+            add_term(b, dj_hash_pair(callee, frame.function), DJ_TERM_CALL, zones);
+        callee = frame.function ? frame.function : callee;
+    }
+    if (count == 0)
+        return;
+    b->stacks[b->record.stacks.count++] =
+        (dj_record_stack){(uint16_t)b->record.frames.count, (uint16_t)count};
+    b->record.frames.count += count;
+}
+
+static void add_stacks(builder *b, const dj_log *log, unsigned opening)
+{
+    size_t most = DJ_MIN(b->record.stacks.count + MOST_STACKS_A_POST, (size_t)DJ_MAX_RECORD_STACKS);
+    for (size_t i = 0; i < log->stacks.count && b->record.stacks.count < most; i++)
+        add_stack(b, &log->stacks.items[i], DJ_IN_OUTPUT | opening);
+}
+
+static bool is_in_noise(const dj_log *log, const dj_line *line)
+{
+    DJ_EACH (error, &log->errors)
+        if (error->role == DJ_ROLE_NOISE && line->number >= error->line &&
+            line->number <= error->end_line)
+            return true;
+    return false;
+}
+
+static unsigned zone_of(const dj_log *log, const dj_line *line)
+{
+    if (line->kind == DJ_LINE_ENVIRONMENT || line->kind == DJ_LINE_TEMPLATE ||
+        is_in_noise(log, line))
+        return 0;
+    return line->kind == DJ_LINE_PROSE ? DJ_IN_PROSE : DJ_IN_OUTPUT;
+}
+
+/* From both ends in turn, so that of a long post what was run and how it ended are kept. */
+static void add_lines(builder *b, const dj_log *log, unsigned opening)
+{
+    size_t count = log->lines.count;
+    for (size_t i = 0; i < DJ_MIN(count, (size_t)MOST_LINES_A_POST); i++) {
+        const dj_line *line = &log->lines.items[i % 2 ? count - 1 - i / 2 : i / 2];
+        unsigned zone = zone_of(log, line);
+        if (zone)
+            add_line(b, line->text, zone | opening);
+    }
+}
+
+void dj_record_make(dj_record *out, dj_error_origin origins[DJ_MAX_RECORD_ERRORS], dj_arena *arena,
+                    const dj_record_text *text)
+{
+    builder *b = (builder *)(void *)dj_arena_bytes(arena, sizeof *b);
+    memset(b->slots, 0, sizeof b->slots);
+    b->record = (dj_record){{b->terms, 0},       {b->uses, 0},   {b->errors, 0},
+                            {b->error_words, 0}, {b->stacks, 0}, {b->frames, 0}};
+    add_line(b, text->title->text, DJ_IN_TITLE | DJ_IN_OPENING);
+    for (size_t i = 0; i < text->log_count; i++) {
+        add_errors(b, origins, &text->logs[i], i);
+        if (i == 0)
+            add_errors(b, origins, text->title, DJ_NOWHERE);
+        add_stacks(b, &text->logs[i], i == 0 ? DJ_IN_OPENING : 0);
+    }
+    for (size_t i = 0; i < text->log_count && b->record.terms.count < DJ_MAX_TERMS; i++)
+        add_lines(b, &text->logs[i], i == 0 ? DJ_IN_OPENING : 0);
+    DJ_EACH (label, &text->labels)
+        add_line(b, *label, DJ_IN_PROSE);
+    b->record.uses.count = b->record.terms.count;
+    *out = b->record;
+}

@@ -1,0 +1,85 @@
+#include "kb/rank/model.h"
+
+#include "kb/base/embedded.h"
+
+#include <math.h>
+#include <pthread.h>
+
+#define SIGNAL_NAME(name) #name,
+static const char *const names[DJ_SIGNAL_COUNT] = {DJ_SIGNALS(SIGNAL_NAME)};
+
+/* The table holds thousandths, so that reading it does not depend on the locale. */
+static const float UNIT = 1000;
+
+static struct {
+    dj_signals rank, trust;
+    float bias, share, lead;
+} models[DJ_REPORT_KINDS];
+
+static float *place_of(size_t kind, dj_slice model, dj_slice name)
+{
+    bool ranks = dj_slice_equal(model, DJ_S("rank"));
+    for (size_t i = 0; i < DJ_SIGNAL_COUNT; i++)
+        if (dj_slice_equal(name, dj_slice_of(names[i])))
+            return ranks ? &models[kind].rank.all[i] : &models[kind].trust.all[i];
+    if (dj_slice_equal(name, DJ_S("(share)")))
+        return &models[kind].share;
+    if (dj_slice_equal(name, DJ_S("(lead)")))
+        return &models[kind].lead;
+    return dj_slice_equal(name, DJ_S("(bias)")) ? &models[kind].bias : NULL;
+}
+
+static void read_weights(void)
+{
+    dj_slice rest = dj_embedded_find(dj_kb_files, DJ_S("kb/rank/weights.tsv"))->bytes;
+    for (dj_slice line, model, name, cell; dj_take_line(&line, &rest);) {
+        if (!dj_take_field(&model, &line, '\t') || !dj_take_field(&name, &line, '\t'))
+            continue;
+        for (size_t kind = 0; kind < DJ_REPORT_KINDS && dj_take_field(&cell, &line, '\t'); kind++) {
+            float sign = dj_take_prefix(&cell, DJ_S("-")) ? -1 : 1;
+            float *place = place_of(kind, model, name);
+            int64_t thousandths = 0;
+            if (place && dj_slice_to_number(&thousandths, cell))
+                *place = sign * (float)thousandths / UNIT;
+        }
+    }
+}
+
+const char *dj_signal_name(size_t signal)
+{
+    return names[signal];
+}
+
+const dj_signals *dj_model_weights(dj_report_kind kind)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_weights);
+    return &models[kind].rank;
+}
+
+static float dot(const dj_signals *a, const dj_signals *b)
+{
+    float sum = 0;
+    for (size_t i = 0; i < DJ_SIGNAL_COUNT; i++)
+        sum += a->all[i] * b->all[i];
+    return sum;
+}
+
+float dj_model_score(dj_report_kind kind, const dj_signals *signals)
+{
+    return dot(dj_model_weights(kind), signals);
+}
+
+double dj_model_confidence(dj_report_kind kind, const dj_signals *best, const float *scores,
+                           size_t count)
+{
+    const float most_lead = 5;
+    double rivals = 0;
+    for (size_t i = 0; i < count; i++)
+        rivals += exp(scores[i] - scores[0]);
+    float lead = count > 1 ? DJ_MIN(scores[0] - scores[1], most_lead) : most_lead;
+    dj_model_weights(kind);
+    double odds = models[kind].bias + dot(&models[kind].trust, best) -
+                  models[kind].share * log(rivals) + models[kind].lead * lead;
+    return 1 / (1 + exp(-odds));
+}

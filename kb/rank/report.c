@@ -1,0 +1,89 @@
+#include "kb/rank/report.h"
+
+enum {
+    FRAMES_OF_A_STACK = 3,
+    LONGEST_QUESTION = 300,
+    SLOTS_A_TERM = 16
+};
+
+const char *dj_report_kind_name(dj_report_kind kind)
+{
+    static const char *const names[DJ_REPORT_KINDS] = {"log", "issue", "prose", "stack"};
+    return names[kind];
+}
+
+static dj_report_kind kind_of(const dj_record *record, bool has_title)
+{
+    bool has_message = false;
+    DJ_EACH (error, &record->errors)
+        has_message |= !error->generic;
+    if (!has_message && !has_title && record->frames.count >= FRAMES_OF_A_STACK)
+        return DJ_REPORT_STACK;
+    if (!has_title)
+        return DJ_REPORT_LOG;
+    return record->errors.count || record->frames.count ? DJ_REPORT_ISSUE : DJ_REPORT_PROSE;
+}
+
+/* A sparse table, since nearly every look-up is for a term that the report does not have. */
+static void index_terms(dj_report *report, dj_arena *arena)
+{
+    const dj_record *record = &report->record;
+    size_t size = SLOTS_A_TERM;
+    while (size < record->terms.count * SLOTS_A_TERM)
+        size *= 2;
+    uint16_t *slots = DJ_NEW(arena, uint16_t, size);
+    report->terms = DJ_NEW(arena, dj_report_term, record->terms.count);
+    report->slots = slots;
+    report->slot_mask = size - 1;
+    DJ_EACH (term, &record->terms)
+        dj_sketch_prefetch(report->rarity.public_terms, *term);
+    for (size_t i = 0; i < record->terms.count; i++) {
+        uint32_t term = record->terms.items[i];
+        report->terms[i] =
+            (dj_report_term){term, record->uses.items[i], 0, dj_rarity_of(&report->rarity, term)};
+        size_t slot = term >> 1;
+        while (slots[slot &= report->slot_mask])
+            slot++;
+        slots[slot] = (uint16_t)(i + 1);
+    }
+}
+
+static void mark_error_words(dj_report *report)
+{
+    const dj_record *record = &report->record;
+    for (size_t i = 0; i < DJ_MIN(record->errors.count, (size_t)DJ_REPORT_ERRORS); i++) {
+        const dj_record_error *error = &record->errors.items[i];
+        for (size_t w = 0; w < error->word_count; w++) {
+            const dj_report_term *word =
+                dj_report_find(report, record->error_words.items[error->first_word + w]);
+            if (word)
+                report->terms[word - report->terms].errors |= (uint8_t)(1U << i);
+        }
+    }
+}
+
+/* A line or two with no error in them, typed where a log would go, are a title in all but name. */
+static bool is_question(const dj_log *log)
+{
+    return log->errors.count == 0 && log->stacks.count == 0 && log->lines.count <= 2 &&
+           log->text.len <= LONGEST_QUESTION;
+}
+
+void dj_report_make(dj_report *out, dj_arena *arena, const dj_log *title, const dj_log *log,
+                    dj_rarity rarity)
+{
+    if (title->lines.count == 0 && is_question(log))
+        title = log;
+    *out = (dj_report){.rarity = rarity};
+    dj_record_make(&out->record, out->origins, arena,
+                   &(dj_record_text){.title = title, .logs = log, .log_count = 1});
+    out->kind = kind_of(&out->record, title->lines.count != 0);
+    index_terms(out, arena);
+    mark_error_words(out);
+}
+
+float dj_report_rarity(const dj_report *report, uint32_t term)
+{
+    const dj_report_term *own = dj_report_find(report, term);
+    return own ? own->rarity : dj_rarity_of(&report->rarity, term);
+}

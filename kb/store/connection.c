@@ -1,0 +1,132 @@
+#include "kb/store/connection.h"
+
+#include "kb/base/date.h"
+#include "kb/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    SQLITE_WAIT_MS = 30000,
+    LOCK_WAIT_MS = 120000,
+    LOCK_POLL_MICROSECONDS = 1000
+};
+enum {
+    TURNSTILE_BYTE,
+    WRITER_BYTE
+};
+
+/* secure_delete is always on, or deleting for good could not reach a thread's earlier copies. */
+static const char SETTINGS[] = "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+                               "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
+                               "PRAGMA wal_autocheckpoint = 4000;"
+                               "PRAGMA journal_size_limit = 67108864;";
+static const char MAP_THE_FILE[] = "PRAGMA mmap_size = 2147418112";
+
+static dj_slice uri_of(dj_arena *arena, const dj_store *store)
+{
+    if (store->access == DJ_ACCESS_EMPTY)
+        return DJ_S(":memory:");
+    dj_buf uri = dj_buf_new(4 * PATH_MAX);
+    dj_buf_add(&uri, store->path[0] == '/' ? DJ_S("file:") : DJ_S("file:./"));
+    dj_text_add_for_url(&uri, dj_slice_of(store->path));
+    if (store->access == DJ_ACCESS_FROZEN)
+        dj_buf_add(&uri, DJ_S("?immutable=1"));
+    return dj_buf_finish(&uri, arena);
+}
+
+dejalog_status dj_connection_open(dj_db **out, dj_store *store)
+{
+    dj_db *db = dj_malloc(sizeof *db);
+    db->store = store;
+    db->lock_file = -1;
+    /* A reader too asks for writing, where it may, so that the last one out removes the log. */
+    int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE |
+                (store->access == DJ_ACCESS_WRITE ? SQLITE_OPEN_CREATE : 0);
+    int code = sqlite3_open_v2(uri_of(&db->arena, store).ptr, &db->handle, flags, NULL);
+    if (code != SQLITE_OK)
+        dj_db_fail(db, code);
+    sqlite3_busy_timeout(db->handle, SQLITE_WAIT_MS);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    dj_db_script(db, SETTINGS);
+    if (!store->on_network)
+        dj_db_script(db, MAP_THE_FILE);
+    dejalog_status status = dj_db_status(db);
+    if (status == DEJALOG_OK)
+        *out = db;
+    else
+        dj_connection_close(db);
+    return status;
+}
+
+void dj_connection_close(dj_db *db)
+{
+    DJ_EACH (statement, &db->statements)
+        sqlite3_finalize(*statement);
+    sqlite3_close(db->handle);
+    if (db->lock_file >= 0)
+        close(db->lock_file);
+    dj_arena_clear(&db->arena);
+    free(db);
+}
+
+/* Locks of an open file description, so they part two threads just as they part two processes. */
+static bool set_lock(const dj_db *db, short type, off_t byte)
+{
+    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    return fcntl(db->lock_file, F_OFD_SETLK, &lock) == 0;
+}
+
+static dejalog_status wait_for_lock(const dj_db *db, off_t byte, int64_t deadline)
+{
+    while (!set_lock(db, F_WRLCK, byte)) {
+        if (errno != EAGAIN && errno != EACCES && errno != EINTR)
+            return dj_fail_errno("cannot lock %s-lock", db->store->path);
+        if (dj_monotonic_ms() > deadline)
+            return dj_fail(DEJALOG_BUSY, "%s: another writer has held it for %d seconds",
+                           db->store->path, LOCK_WAIT_MS / 1000);
+        usleep(LOCK_POLL_MICROSECONDS);
+    }
+    return DEJALOG_OK;
+}
+
+/* Like SQLite's own files beside it, the lock file takes the database's owner and mode. */
+static dejalog_status open_lock_file(dj_db *db)
+{
+    const char *path = dj_arena_format(&db->arena, "%s-lock", db->store->path).ptr;
+    struct stat database;
+    db->lock_file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (db->lock_file < 0)
+        db->lock_file = errno == EEXIST ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW) : -1;
+    else if (stat(db->store->path, &database) == 0 &&
+             (fchmod(db->lock_file, database.st_mode & 0666) != 0 ||
+              (geteuid() == 0 && fchown(db->lock_file, database.st_uid, database.st_gid) != 0)))
+        errno = 0; /* some file systems have no owners, and the lock works all the same */
+    return db->lock_file < 0 ? dj_fail_errno("cannot write %s", path) : DEJALOG_OK;
+}
+
+/*
+ * Whoever waits for the writer's byte holds the turnstile meanwhile. So a long job that lets go
+ * and asks again at once finds the turnstile taken, and the waiter goes first.
+ */
+dejalog_status dj_connection_lock(dj_db *db)
+{
+    if (db->lock_file < 0)
+        DJ_TRY(open_lock_file(db));
+    int64_t deadline = dj_monotonic_ms() + LOCK_WAIT_MS;
+    DJ_TRY(wait_for_lock(db, TURNSTILE_BYTE, deadline));
+    dejalog_status status = wait_for_lock(db, WRITER_BYTE, deadline);
+    set_lock(db, F_UNLCK, TURNSTILE_BYTE);
+    db->holds_lock = status == DEJALOG_OK;
+    return status;
+}
+
+void dj_connection_unlock(dj_db *db)
+{
+    if (db->holds_lock)
+        set_lock(db, F_UNLCK, WRITER_BYTE);
+    db->holds_lock = false;
+}

@@ -1,0 +1,255 @@
+#include "kb/store/frequencies.h"
+
+#include "kb/index/record.h"
+#include "kb/store/connection.h"
+
+/* Changes are folded in when their bytes reach the sketch's width divided by this. */
+enum {
+    FOLD_WHILE_WRITING = 1,
+    FOLD_ON_LEAVING = 8,
+    MOST_CHANGES = 2000
+};
+
+static const char GET_SNAPSHOT[] =
+    "SELECT serial, threads, length(counters) FROM frequency_snapshots WHERE private = ?1";
+static const char SET_SNAPSHOT[] =
+    "INSERT OR REPLACE INTO frequency_snapshots VALUES (?1, ?2, ?3, ?4)";
+static const char GET_CHANGES[] = "SELECT serial, threads, added, removed FROM frequency_changes"
+                                  " WHERE private = ?1 AND serial > ?2 ORDER BY serial";
+static const char LAST_SERIAL[] =
+    "SELECT coalesce((SELECT max(serial) FROM frequency_changes WHERE private = ?1),"
+    "                (SELECT serial FROM frequency_snapshots WHERE private = ?1))";
+static const char ADD_CHANGE[] = "INSERT INTO frequency_changes VALUES (?1, ?2, ?3, ?4, ?5)";
+static const char MEASURE_CHANGES[] =
+    "SELECT count(*), sum(length(added) + length(removed)), sum(threads) FROM frequency_changes"
+    " WHERE private = ?1";
+static const char DROP_CHANGES[] = "DELETE FROM frequency_changes WHERE private = ?1";
+static const char COUNT_RECORDS[] =
+    "SELECT count(*) FROM summaries JOIN threads ON threads.id = thread_id"
+    " WHERE repo_id IN (SELECT id FROM repos WHERE private = ?1)";
+static const char GET_RECORDS[] =
+    "SELECT record FROM threads CROSS JOIN records ON threads.id = thread_id"
+    " WHERE +repo_id IN (SELECT id FROM repos WHERE private = ?1)";
+/* Later than every serial of earlier derived tables, which a running process may still hold. */
+static const char FRESH_SERIAL[] =
+    "INSERT INTO meta VALUES ('generation', 1)"
+    " ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value << 40";
+
+typedef struct {
+    atomic_int holders;
+    int64_t serial;
+    dj_sketch *sketch;
+} shared_sketch;
+
+struct dj_frequency_cache {
+    pthread_mutex_t mutex;
+    shared_sketch *sketches[2]; /* public, private */
+    _Atomic size_t logged;      /* bytes of changes that this process wrote */
+};
+
+typedef struct {
+    int64_t serial, threads;
+    size_t width;
+} snapshot;
+
+struct dj_frequency_cache *dj_frequency_cache_new(void)
+{
+    struct dj_frequency_cache *cache = dj_malloc(sizeof *cache);
+    pthread_mutex_init(&cache->mutex, NULL);
+    return cache;
+}
+
+static void let_go(void *object)
+{
+    shared_sketch *shared = object;
+    if (shared && atomic_fetch_sub(&shared->holders, 1) == 1) {
+        free(shared->sketch);
+        free(shared);
+    }
+}
+
+void dj_frequency_cache_free(struct dj_frequency_cache *cache)
+{
+    let_go(cache->sketches[0]);
+    let_go(cache->sketches[1]);
+    pthread_mutex_destroy(&cache->mutex);
+    free(cache);
+}
+
+/* Its width is 0 if it is empty, or damaged. */
+static snapshot stored_snapshot(dj_db *db, bool of_private)
+{
+    dj_query row = dj_db_query(db, GET_SNAPSHOT, DJ_BIND(DJ_INT(of_private)));
+    if (!dj_query_next(&row))
+        return (snapshot){0};
+    size_t width = (size_t)dj_query_int(&row, 2) / sizeof(uint16_t);
+    bool sound = width >= dj_sketch_width_for(0) && (width & (width - 1)) == 0;
+    return (snapshot){dj_query_int(&row, 0), dj_query_int(&row, 1), sound ? width : 0};
+}
+
+/* Straight from the pages into the sketch: a column would be a second copy of up to 32 MB. */
+static void read_counters(dj_sketch *sketch, dj_db *db, bool of_private)
+{
+    sqlite3_blob *blob = NULL;
+    int code = sqlite3_blob_open(db->handle, "main", "frequency_snapshots", "counters", of_private,
+                                 0, &blob);
+    if (code == SQLITE_OK)
+        code = sqlite3_blob_read(blob, (void *)sketch->counters,
+                                 (int)(sketch->width * sizeof(uint16_t)), 0);
+    if (code != SQLITE_OK)
+        dj_db_fail(db, code);
+    sqlite3_blob_close(blob);
+}
+
+static shared_sketch *load(dj_db *db, bool of_private, snapshot stored)
+{
+    shared_sketch *shared = dj_malloc(sizeof *shared);
+    atomic_init(&shared->holders, 1);
+    shared->sketch = dj_sketch_new(DJ_MAX(stored.width, dj_sketch_width_for(0)));
+    shared->sketch->threads = stored.threads;
+    if (stored.width)
+        read_counters(shared->sketch, db, of_private);
+    shared->serial = db->status == DEJALOG_OK ? stored.serial : -1;
+    return shared;
+}
+
+static void catch_up(shared_sketch *shared, dj_db *db, bool of_private)
+{
+    dj_query change =
+        dj_db_query(db, GET_CHANGES, DJ_BIND(DJ_INT(of_private), DJ_INT(shared->serial)));
+    while (dj_query_next(&change)) {
+        shared->serial = dj_query_int(&change, 0);
+        shared->sketch->threads += dj_query_int(&change, 1);
+        dj_sketch_change(shared->sketch, dj_query_bytes(&change, 2), 1);
+        dj_sketch_change(shared->sketch, dj_query_bytes(&change, 3), -1);
+    }
+}
+
+static shared_sketch *hold(dj_arena *arena, dj_db *db, bool of_private)
+{
+    struct dj_frequency_cache *cache = db->store->frequencies;
+    shared_sketch **place = &cache->sketches[of_private];
+    snapshot stored = stored_snapshot(db, of_private);
+    pthread_mutex_lock(&cache->mutex);
+    if (!*place || (*place)->serial < stored.serial) {
+        let_go(*place);
+        *place = load(db, of_private, stored);
+    }
+    shared_sketch *shared = *place;
+    catch_up(shared, db, of_private);
+    atomic_fetch_add(&shared->holders, 1);
+    pthread_mutex_unlock(&cache->mutex);
+    dj_arena_on_clear(arena, let_go, shared);
+    return shared;
+}
+
+const dj_sketch *dj_frequencies_get(dj_arena *arena, dj_db *db, bool of_private)
+{
+    return hold(arena, db, of_private)->sketch;
+}
+
+static int64_t last_serial(dj_db *db, bool of_private)
+{
+    return dj_db_int(db, LAST_SERIAL, DJ_BIND(DJ_INT(of_private)));
+}
+
+void dj_frequencies_log(dj_db *db, bool of_private, const dj_frequency_change *change)
+{
+    if (change->added.len + change->removed.len == 0 && change->threads == 0)
+        return;
+    dj_db_run(db, ADD_CHANGE,
+              DJ_BIND(DJ_INT(of_private), DJ_INT(last_serial(db, of_private) + 1),
+                      DJ_INT(change->threads), DJ_BLOB(change->added), DJ_BLOB(change->removed)));
+    db->changed_frequencies = true;
+    db->store->frequencies->logged += change->added.len + change->removed.len;
+}
+
+static void write_snapshot(dj_db *db, bool of_private, int64_t serial, const dj_sketch *sketch)
+{
+    db->changed_frequencies = true;
+    dj_slice counters = {(const char *)sketch->counters,
+                         sketch->threads ? sketch->width * sizeof(uint16_t) : 0};
+    dj_db_run(db, DROP_CHANGES, DJ_BIND(DJ_INT(of_private)));
+    dj_db_run(
+        db, SET_SNAPSHOT,
+        DJ_BIND(DJ_INT(of_private), DJ_INT(serial), DJ_INT(sketch->threads), DJ_BLOB(counters)));
+}
+
+static void fold(dj_db *db, bool of_private)
+{
+    dj_arena scratch = {0};
+    write_snapshot(db, of_private, last_serial(db, of_private),
+                   hold(&scratch, db, of_private)->sketch);
+    dj_arena_clear(&scratch);
+}
+
+/* The serial moves on by one with no change to go with it, so every process loads the snapshot. */
+static void recount(dj_db *db, bool of_private)
+{
+    int64_t threads = dj_db_int(db, COUNT_RECORDS, DJ_BIND(DJ_INT(of_private)));
+    dj_sketch *sketch = dj_sketch_new(dj_sketch_width_for(threads));
+    sketch->threads = threads;
+    for (dj_query row = dj_db_query(db, GET_RECORDS, DJ_BIND(DJ_INT(of_private)));
+         dj_query_next(&row);) {
+        dj_arena scratch = {0};
+        dj_record record;
+        dj_record_unpack(&record, &scratch, dj_query_bytes(&row, 0));
+        dj_sketch_change(sketch, dj_record_term_bytes(&record), 1);
+        dj_arena_clear(&scratch);
+    }
+    write_snapshot(db, of_private, last_serial(db, of_private) + 1, sketch);
+    free(sketch);
+}
+
+static void tidy(dj_db *db, bool of_private, size_t divisor)
+{
+    snapshot stored = stored_snapshot(db, of_private);
+    size_t width = DJ_MAX(stored.width, dj_sketch_width_for(0));
+    dj_query log = dj_db_query(db, MEASURE_CHANGES, DJ_BIND(DJ_INT(of_private)));
+    if (!dj_query_next(&log))
+        return;
+    bool piled_up = dj_query_int(&log, 0) > MOST_CHANGES ||
+                    (size_t)dj_query_int(&log, 1) > width * sizeof(uint32_t) / divisor;
+    if (dj_sketch_width_for(stored.threads + dj_query_int(&log, 2)) > width)
+        recount(db, of_private);
+    else if (piled_up)
+        fold(db, of_private);
+}
+
+void dj_frequencies_tidy(dj_db *db)
+{
+    if (db->changed_frequencies)
+        return;
+    tidy(db, false, FOLD_WHILE_WRITING);
+    tidy(db, true, FOLD_WHILE_WRITING);
+}
+
+void dj_frequencies_fold(dj_db *db)
+{
+    fold(db, false);
+    fold(db, true);
+}
+
+void dj_frequencies_recount(dj_db *db)
+{
+    recount(db, false);
+    recount(db, true);
+}
+
+void dj_frequencies_create(dj_db *db)
+{
+    const dj_sketch empty = {0};
+    int64_t serial = dj_db_int(db, FRESH_SERIAL, NULL);
+    write_snapshot(db, false, serial, &empty);
+    write_snapshot(db, true, serial, &empty);
+}
+
+void dj_frequencies_settle(dj_store *store)
+{
+    dj_db *db = NULL;
+    if (store->frequencies->logged == 0 || dj_store_write(&db, store) != DEJALOG_OK)
+        return;
+    tidy(db, false, FOLD_ON_LEAVING);
+    tidy(db, true, FOLD_ON_LEAVING);
+    dj_db_end(db, DEJALOG_OK); /* on failure the changes stay, and are as good */
+}

@@ -1,0 +1,43 @@
+/* What matching reads of a thread: a little of many, and more of the few that it shows. */
+#ifndef DJ_STORE_PROFILES_H
+#define DJ_STORE_PROFILES_H
+
+#include "kb/index/digest.h"
+#include "kb/index/record.h"
+#include "kb/store/threads.h"
+
+typedef struct {
+    int64_t id;
+    dj_thread_key key;
+    bool open, closed; /* neither, when unknown */
+    int64_t created_at, closed_at, active_at, comments;
+    dj_fix_status fix;
+    dj_original original;
+} dj_profile;
+
+typedef DJ_ARRAY(dj_profile) dj_profiles;
+
+/* Each is false if there is no such thread. */
+bool dj_profile_get(dj_profile *out, dj_arena *arena, dj_db *db, int64_t id);
+bool dj_profile_find(dj_profile *out, dj_arena *arena, dj_db *db, dj_thread_key key);
+bool dj_profile_record(dj_record *out, dj_arena *arena, dj_db *db, int64_t id);
+
+/* The threads, of any repository, that name an original of this number. Oldest first. */
+dj_profiles dj_profiles_naming(dj_arena *arena, dj_db *db, int64_t number, size_t most);
+
+typedef struct {
+    dj_slice title, url, state;
+    dj_slices labels;              /* marks applied */
+    dj_slice fixes, facts, errors; /* JSON, as in dj_digest */
+} dj_findings;
+
+/* Empty if there is no such thread. */
+dj_findings dj_profile_findings(dj_arena *arena, dj_db *db, int64_t id);
+
+/* The text of its first posts, bots' aside, up to about `most` bytes. */
+dj_slices dj_profile_posts(dj_arena *arena, dj_db *db, int64_t id, size_t most);
+
+/* Every thread of a repository, oldest first. */
+dj_profiles dj_profiles_of_repo(dj_arena *arena, dj_db *db, int64_t repo_id);
+
+#endif

@@ -1,0 +1,112 @@
+#include "kb/store/schema.h"
+
+#include "kb/base/embedded.h"
+#include "kb/index/digest.h"
+#include "kb/log/redact.h"
+#include "kb/store/connection.h"
+#include "kb/store/frequencies.h"
+
+#include <inttypes.h>
+
+enum {
+    APPLICATION_ID = 0x646A6C67 /* "djlg" */,
+    DERIVED_TABLES = 7
+};
+
+static const char GET_APPLICATION[] = "PRAGMA application_id";
+static const char GET_FORMAT[] = "PRAGMA user_version";
+static const char COUNT_TABLES[] = "SELECT count(*) FROM sqlite_schema";
+static const char COUNT_DERIVED[] =
+    "SELECT count(*) FROM sqlite_schema WHERE name IN ('summaries', 'records', 'findings',"
+    " 'thread_terms', 'frequency_snapshots', 'frequency_changes', 'mark_keys')";
+static const char DROP_DERIVED[] =
+    "DROP TABLE IF EXISTS summaries; DROP TABLE IF EXISTS records; DROP TABLE IF EXISTS findings;"
+    "DROP TABLE IF EXISTS thread_terms; DROP TABLE IF EXISTS frequency_snapshots;"
+    "DROP TABLE IF EXISTS frequency_changes; DROP TABLE IF EXISTS mark_keys;";
+static const char GET_META[] = "SELECT value FROM meta WHERE key = ?1";
+static const char SET_META[] = "INSERT OR REPLACE INTO meta (key, value) VALUES (?1, ?2)";
+
+static int64_t get_meta(dj_db *db, const char *key)
+{
+    return dj_db_int(db, GET_META, DJ_BIND(DJ_TEXT(dj_slice_of(key))));
+}
+
+static void set_meta(dj_db *db, const char *key, int64_t value)
+{
+    dj_db_run(db, SET_META, DJ_BIND(DJ_TEXT(dj_slice_of(key)), DJ_INT(value)));
+}
+
+/* Records and counters are kept in the machine's byte order, so that is part of the version. */
+static int64_t extractor_version(void)
+{
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? DJ_EXTRACTOR_VERSION : -DJ_EXTRACTOR_VERSION;
+}
+
+static bool has_our_derived_tables(dj_db *db)
+{
+    return get_meta(db, "extractor") == extractor_version() &&
+           dj_db_int(db, COUNT_DERIVED, NULL) == DERIVED_TABLES;
+}
+
+dejalog_status dj_schema_inspect(dj_schema_state *out, dj_db *db)
+{
+    const char *path = dj_store_path(db->store);
+    int64_t application = dj_db_int(db, GET_APPLICATION, NULL);
+    int64_t format = dj_db_int(db, GET_FORMAT, NULL);
+    bool blank = application == 0 && format == 0 && dj_db_int(db, COUNT_TABLES, NULL) == 0;
+    DJ_TRY(dj_db_status(db));
+    if (!blank && application != APPLICATION_ID)
+        return dj_fail(DEJALOG_FORMAT, "%s: another program's database, not dejalog's", path);
+    if (format > DJ_FORMAT)
+        return dj_fail(DEJALOG_FORMAT,
+                       "%s: written by a newer dejalog (format %" PRId64
+                       "; this one reads up to %d)",
+                       path, format, DJ_FORMAT);
+    if (format < DJ_FORMAT)
+        *out = blank ? DJ_SCHEMA_BLANK : DJ_SCHEMA_OLD;
+    else if (has_our_derived_tables(db) && get_meta(db, "derived") &&
+             get_meta(db, "redactor") >= DJ_REDACTOR_VERSION)
+        *out = DJ_SCHEMA_CURRENT;
+    else
+        *out = DJ_SCHEMA_STALE;
+    return dj_db_status(db);
+}
+
+static void run_files(dj_db *db, dj_slice prefix)
+{
+    for (const dj_embedded_file *file = dj_kb_files; file->path; file++)
+        if (dj_slice_starts(dj_slice_of(file->path), prefix))
+            dj_db_script(db, file->bytes.ptr);
+}
+
+void dj_schema_reset_derived(dj_db *db)
+{
+    dj_db_reset_statements(db);
+    dj_db_script(db, DROP_DERIVED);
+    run_files(db, DJ_S("kb/store/schema/derived.sql"));
+    dj_frequencies_create(db);
+    set_meta(db, "extractor", extractor_version());
+    set_meta(db, "derived", false);
+}
+
+void dj_schema_migrate(dj_db *db)
+{
+    dj_arena scratch = {0};
+    for (int64_t format = dj_db_int(db, GET_FORMAT, NULL) + 1; format <= DJ_FORMAT; format++) {
+        run_files(db, dj_arena_format(&scratch, "kb/store/schema/%" PRId64 "/", format));
+        /* A pragma takes no bound values. */
+        dj_db_script(db, dj_arena_format(
+                             &scratch, "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
+                             APPLICATION_ID, format)
+                             .ptr);
+    }
+    dj_arena_clear(&scratch);
+    if (!has_our_derived_tables(db))
+        dj_schema_reset_derived(db);
+}
+
+void dj_schema_mark_current(dj_db *db)
+{
+    set_meta(db, "derived", true);
+    set_meta(db, "redactor", DJ_REDACTOR_VERSION);
+}

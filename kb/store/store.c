@@ -1,0 +1,243 @@
+#include "kb/store/store.h"
+
+#include "kb/base/file.h"
+#include "kb/store/connection.h"
+#include "kb/store/frequencies.h"
+#include "kb/store/rebuild.h"
+#include "kb/store/schema.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+static const char BEGIN_READ[] = "BEGIN";
+static const char BEGIN_WRITE[] = "BEGIN IMMEDIATE";
+static const char COMMIT[] = "COMMIT";
+static const char USE_WAL[] = "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL";
+static const char USE_JOURNAL[] = "PRAGMA page_size = 8192; PRAGMA journal_mode = DELETE";
+
+const char *dj_store_path(const dj_store *store)
+{
+    return store->path;
+}
+
+dejalog_status dj_connection_borrow(dj_db **out, dj_store *store)
+{
+    pthread_mutex_lock(&store->mutex);
+    *out = store->idle;
+    if (*out)
+        store->idle = (*out)->next_idle;
+    pthread_mutex_unlock(&store->mutex);
+    if (*out)
+        return DEJALOG_OK;
+    DJ_TRY(dj_connection_open(out, store));
+    if (store->access == DJ_ACCESS_EMPTY)
+        dj_schema_migrate(*out);
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_db_end(dj_db *db, dejalog_status so_far)
+{
+    if (!db)
+        return so_far;
+    dj_db_reset_statements(db);
+    if (so_far == DEJALOG_OK && !sqlite3_get_autocommit(db->handle))
+        dj_db_run(db, COMMIT, NULL);
+    if (!sqlite3_get_autocommit(db->handle))
+        sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    dj_connection_unlock(db);
+    dejalog_status status = db->status == DEJALOG_OK ? so_far : dj_db_status(db);
+    db->status = DEJALOG_OK;
+    db->changed_frequencies = false;
+
+    dj_store *store = db->store;
+    pthread_mutex_lock(&store->mutex);
+    db->next_idle = store->idle;
+    store->idle = db;
+    pthread_mutex_unlock(&store->mutex);
+    return status;
+}
+
+/* Hands over `db` with its transaction begun, or ends it and leaves NULL. */
+static dejalog_status begin(dj_db **out, dj_db *db, const char *sql, dejalog_status so_far)
+{
+    if (so_far == DEJALOG_OK)
+        dj_db_run(db, sql, NULL);
+    if (so_far != DEJALOG_OK || db->status != DEJALOG_OK) {
+        *out = NULL;
+        return dj_db_end(db, so_far);
+    }
+    *out = db;
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_store_read(dj_db **out, dj_store *store)
+{
+    dj_db *db = NULL;
+    dejalog_status status = dj_connection_borrow(&db, store);
+    return begin(out, db, BEGIN_READ, status);
+}
+
+dejalog_status dj_store_write(dj_db **out, dj_store *store)
+{
+    dj_db *db = NULL;
+    dejalog_status status =
+        store->access == DJ_ACCESS_WRITE
+            ? dj_connection_borrow(&db, store)
+            : dj_fail(DEJALOG_DENIED, "%s: the database is read-only", store->path);
+    if (status == DEJALOG_OK)
+        status = dj_connection_lock(db);
+    return begin(out, db, BEGIN_WRITE, status);
+}
+
+/* The write-ahead log needs memory that every user of the file shares, so one machine. */
+static bool is_on_network(const char *folder)
+{
+    static const uint32_t kinds[] = {
+        0x6969 /* NFS */,         0x517B /* SMB */,        0xFF534D42 /* CIFS */,
+        0xFE534D42 /* SMB2 */,    0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
+        0x19830326 /* BeeGFS */,  0x00C36400 /* Ceph */,   0x5346414F /* AFS */,
+        0x01021997 /* 9P, WSL */,
+    };
+    struct statfs about;
+    bool known = statfs(folder, &about) == 0;
+    for (size_t i = 0; known && i < DJ_COUNT(kinds); i++)
+        if ((uint32_t)about.f_type == kinds[i])
+            return true;
+    return false;
+}
+
+static dejalog_status choose_access(dj_store *store, dejalog_open_mode mode, bool *writable)
+{
+    struct stat about;
+    bool exists = stat(store->path, &about) == 0;
+    if (!exists && errno != ENOENT)
+        return dj_fail_errno("%s", store->path);
+    if (exists && !S_ISREG(about.st_mode))
+        return dj_fail(DEJALOG_INVALID, "%s: not a file, so not a dejalog database", store->path);
+    if (exists && access(store->path, R_OK) != 0)
+        return dj_fail_errno("%s", store->path);
+    if (!exists && mode == DEJALOG_OPEN_WRITE)
+        DJ_TRY(dj_file_make_parents(store->path));
+
+    const char *folder =
+        dirname((char *)dj_arena_copy(&store->arena, dj_slice_of(store->path)).ptr);
+    const char *log = dj_arena_format(&store->arena, "%s-wal", store->path).ptr;
+    store->on_network = is_on_network(folder);
+    *writable = access(folder, W_OK) == 0 && (!exists || access(store->path, W_OK) == 0);
+    if (mode == DEJALOG_OPEN_WRITE && !*writable)
+        return dj_fail(DEJALOG_DENIED, "%s: the database or its folder is read-only", store->path);
+    if (mode == DEJALOG_OPEN_WRITE)
+        store->access = DJ_ACCESS_WRITE;
+    else if (!exists || about.st_size == 0)
+        store->access = DJ_ACCESS_EMPTY;
+    else
+        store->access = *writable || access(log, F_OK) == 0 ? DJ_ACCESS_READ : DJ_ACCESS_FROZEN;
+    return DEJALOG_OK;
+}
+
+static dejalog_status inspect(dj_schema_state *state, dj_store *store)
+{
+    dj_db *db = NULL;
+    DJ_TRY(dj_store_read(&db, store));
+    return dj_db_end(db, dj_schema_inspect(state, db));
+}
+
+static dejalog_status set_journal_mode(dj_store *store)
+{
+    dj_db *db = NULL;
+    DJ_TRY(dj_connection_borrow(&db, store));
+    dejalog_status status = DEJALOG_OK;
+    dj_arena scratch = {0};
+    bool has_wal =
+        dj_slice_equal(dj_db_text(db, &scratch, "PRAGMA journal_mode", NULL), DJ_S("wal"));
+    if (has_wal == store->on_network && (status = dj_connection_lock(db)) == DEJALOG_OK)
+        dj_db_script(db, store->on_network ? USE_JOURNAL : USE_WAL);
+    dj_arena_clear(&scratch);
+    return dj_db_end(db, status);
+}
+
+static dejalog_status bring_up_to_date(dj_store *store, dj_schema_state state)
+{
+    DJ_TRY(set_journal_mode(store));
+    if (state == DJ_SCHEMA_CURRENT)
+        return DEJALOG_OK;
+    dj_db *db = NULL;
+    DJ_TRY(dj_store_write(&db, store));
+    dj_schema_migrate(db);
+    DJ_TRY(dj_db_end(db, DEJALOG_OK));
+    return dj_rebuild_what_is_stale(store);
+}
+
+static void close_connections(dj_store *store)
+{
+    while (store->idle) {
+        dj_db *db = store->idle;
+        store->idle = db->next_idle;
+        dj_connection_close(db);
+    }
+}
+
+static dejalog_status prepare(dj_store *store, dejalog_open_mode mode)
+{
+    bool writable = false;
+    dj_schema_state state = DJ_SCHEMA_BLANK;
+    DJ_TRY(choose_access(store, mode, &writable));
+    if (store->access == DJ_ACCESS_EMPTY)
+        return DEJALOG_OK;
+    DJ_TRY(inspect(&state, store));
+    if (mode == DEJALOG_OPEN_WRITE)
+        return bring_up_to_date(store, state);
+    if (state == DJ_SCHEMA_CURRENT)
+        return DEJALOG_OK;
+    if (state == DJ_SCHEMA_BLANK) {
+        close_connections(store);
+        store->access = DJ_ACCESS_EMPTY;
+        return DEJALOG_OK;
+    }
+    if (!writable)
+        return dj_fail(
+            DEJALOG_DENIED,
+            "%s: it needs an upgrade, and is read-only: run `dejalog rebuild` as its owner, or on a copy",
+            store->path);
+    store->access = DJ_ACCESS_WRITE;
+    dejalog_status status = bring_up_to_date(store, state);
+    store->access = DJ_ACCESS_READ;
+    return status;
+}
+
+static void release(dj_store *store)
+{
+    close_connections(store);
+    dj_frequency_cache_free(store->frequencies);
+    pthread_mutex_destroy(&store->mutex);
+    dj_arena_clear(&store->arena);
+    free(store);
+}
+
+dejalog_status dj_store_open(dj_store **out, const char *path, dejalog_open_mode mode)
+{
+    *out = NULL;
+    if (!path || !*path)
+        return dj_fail(DEJALOG_INVALID, "the database's path is empty");
+    dj_store *store = dj_malloc(sizeof *store);
+    pthread_mutex_init(&store->mutex, NULL);
+    store->path = dj_arena_copy(&store->arena, dj_slice_of(path)).ptr;
+    store->frequencies = dj_frequency_cache_new();
+    dejalog_status status = prepare(store, mode);
+    if (status == DEJALOG_OK)
+        *out = store;
+    else
+        release(store);
+    return status;
+}
+
+void dj_store_close(dj_store *store)
+{
+    if (!store)
+        return;
+    dj_frequencies_settle(store);
+    release(store);
+}

@@ -1,0 +1,174 @@
+/* No text of a user's reaches FTS5: every token is a hash or an id, spelled in letters and digits.
+ */
+#include "kb/store/terms.h"
+
+#include "kb/base/buf.h"
+#include "kb/index/words.h"
+#include "kb/store/db.h"
+#include "kb/store/frequencies.h"
+#include "kb/store/threads.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    TOKEN_LENGTH = 7,
+    LENGTH_BITS = 8,
+    CLASSES_A_DOUBLING = 8,
+    MOST_FILTER_WORDS = 32
+};
+
+static const char FIND[] = "SELECT rowid FROM thread_terms WHERE thread_terms MATCH ?1";
+static const char ADD[] = "INSERT INTO thread_terms (rowid, terms) VALUES (?1, ?2)";
+static const char REMOVE[] =
+    "INSERT INTO thread_terms (thread_terms, rowid, terms) VALUES ('delete', ?1, ?2)";
+
+struct dj_term_change {
+    int64_t rowid;
+    size_t order;
+    int step;
+    bool is_private;
+    dj_slice tokens, terms;
+};
+
+/* Writes the token and a space. Lower case, so that none can be read as AND, OR or NOT. */
+static char *spell_term(char *at, uint32_t term)
+{
+    for (int i = 0; i < TOKEN_LENGTH; i++, term >>= 5)
+        *at++ = "0123456789abcdefghijklmnopqrstuv"[term & 31];
+    *at++ = ' ';
+    return at;
+}
+
+/* No term's token has a 'z'. */
+#define REPO_TOKEN "z%" PRId64
+
+static bool lists_repo(const dj_repos *repos, int64_t id)
+{
+    DJ_EACH (repo, repos)
+        if (repo->id == id)
+            return true;
+    return false;
+}
+
+dj_slice dj_terms_repo_filter(dj_arena *arena, const dj_repos *wanted, const dj_repos *all)
+{
+    if (wanted->count == all->count)
+        return DJ_S("");
+    bool by_exclusion = wanted->count * 2 > all->count;
+    const char *joint = by_exclusion ? "NOT (" : "AND (";
+    dj_buf filter = dj_buf_new(32 * (all->count + 1));
+    DJ_EACH (repo, all) {
+        if (lists_repo(wanted, repo->id) != by_exclusion) {
+            dj_buf_format(&filter, "%s" REPO_TOKEN, joint, repo->id);
+            joint = " OR ";
+        }
+    }
+    dj_buf_add(&filter, filter.len ? DJ_S(")") : DJ_S("AND z0"));
+    return dj_buf_finish(&filter, arena);
+}
+
+void dj_terms_find(dj_postings *out, dj_arena *arena, dj_db *db, uint32_t term,
+                   dj_slice repo_filter, size_t most)
+{
+    char *expression = dj_arena_bytes(arena, TOKEN_LENGTH + 1 + repo_filter.len);
+    char *end = mempcpy(spell_term(expression, term), repo_filter.ptr, repo_filter.len);
+    dj_slice text = {expression, (size_t)(end - expression)};
+    out->count = 0;
+    for (dj_query row = dj_db_query(db, FIND, DJ_BIND(DJ_TEXT(text)));
+         out->count < most && dj_query_next(&row);) {
+        int64_t rowid = dj_query_int(&row, 0);
+        float length_class = (float)(rowid & ((1 << LENGTH_BITS) - 1));
+        *DJ_PUSH(arena, out) =
+            (dj_posting){rowid >> LENGTH_BITS, (uint32_t)exp2f(length_class / CLASSES_A_DOUBLING)};
+    }
+}
+
+dj_slice dj_threads_text_filter(dj_arena *arena, dj_slice text)
+{
+    dj_token tokens[DJ_MAX_TOKENS];
+    size_t count = dj_tokenize(tokens, text);
+    char *start = dj_arena_bytes(arena, MOST_FILTER_WORDS * (TOKEN_LENGTH + 1));
+    char *at = start;
+    for (size_t i = 0, words = 0; i < count && words < MOST_FILTER_WORDS; i++) {
+        /* Numbers are indexed only in titles and errors, so they count only when alone. */
+        if (tokens[i].kind == DJ_TOKEN_WORD || count == 1) {
+            at = spell_term(at, tokens[i].hash);
+            words++;
+        }
+    }
+    return (dj_slice){start, (size_t)(at - start)};
+}
+
+/* Whole numbers only: a deletion must come to the same class on any machine. */
+static int64_t length_class_of(size_t terms)
+{
+    size_t scaled = (terms + 1) * CLASSES_A_DOUBLING;
+    int64_t doublings = 0;
+    for (; scaled >= 2 * CLASSES_A_DOUBLING; scaled /= 2)
+        doublings++;
+    return doublings * CLASSES_A_DOUBLING + (int64_t)scaled - CLASSES_A_DOUBLING;
+}
+
+void dj_terms_change(dj_term_changes *changes, int64_t thread_id, const dj_repo *repo,
+                     dj_slice packed, int step)
+{
+    enum {
+        REPO_TOKEN_ROOM = 24
+    };
+    dj_record record;
+    dj_record_unpack(&record, &changes->arena, packed);
+    size_t indexed = 0;
+    DJ_EACH (use, &record.uses)
+        indexed += dj_term_is_indexed(*use);
+    char *start = dj_arena_bytes(&changes->arena, indexed * (TOKEN_LENGTH + 1) + REPO_TOKEN_ROOM);
+    char *at = start;
+    for (size_t i = 0; i < record.terms.count; i++)
+        if (dj_term_is_indexed(record.uses.items[i]))
+            at = spell_term(at, record.terms.items[i]);
+    at += snprintf(at, REPO_TOKEN_ROOM, REPO_TOKEN, repo->id);
+    struct dj_term_change change = {.rowid = thread_id << LENGTH_BITS | length_class_of(indexed),
+                                    .order = changes->changes.count,
+                                    .step = step,
+                                    .is_private = repo->is_private,
+                                    .tokens = {start, (size_t)(at - start)},
+                                    .terms = dj_record_term_bytes(&record)};
+    *DJ_PUSH(&changes->arena, &changes->changes) = change;
+}
+
+static int by_rowid(const void *left, const void *right)
+{
+    const struct dj_term_change *a = left;
+    const struct dj_term_change *b = right;
+    return a->rowid != b->rowid ? DJ_ORDER(a->rowid, b->rowid) : DJ_ORDER(a->order, b->order);
+}
+
+static void log_frequencies(dj_term_changes *changes, dj_db *db, bool of_private)
+{
+    size_t most = changes->changes.count * DJ_MAX_TERMS * sizeof(uint32_t);
+    dj_buf added = dj_buf_new(most);
+    dj_buf removed = dj_buf_new(most);
+    int64_t threads = 0;
+    DJ_EACH (change, &changes->changes) {
+        if (change->is_private == of_private) {
+            dj_buf_add(change->step > 0 ? &added : &removed, change->terms);
+            threads += change->step;
+        }
+    }
+    dj_frequency_change sum = {threads, dj_buf_slice(&added), dj_buf_slice(&removed)};
+    dj_frequencies_log(db, of_private, &sum);
+    dj_buf_free(&added);
+    dj_buf_free(&removed);
+}
+
+void dj_terms_apply(dj_term_changes *changes, dj_db *db)
+{
+    log_frequencies(changes, db, false);
+    log_frequencies(changes, db, true);
+    DJ_SORT(&changes->changes, by_rowid);
+    DJ_EACH (change, &changes->changes)
+        dj_db_run(db, change->step > 0 ? ADD : REMOVE,
+                  DJ_BIND(DJ_INT(change->rowid), DJ_TEXT(change->tokens)));
+    dj_arena_clear(&changes->arena);
+    *changes = (dj_term_changes){0};
+}
