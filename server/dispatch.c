@@ -69,10 +69,10 @@ dj_lane *dj_route_lane(const dj_request *request)
 {
     const dj_server *server = request->server;
     dj_work work = request->route->work;
-    if (work == DJ_WORK_WRITE || work == DJ_WORK_COMMIT)
+    if (work == DJ_WORK_FLUSH || work == DJ_WORK_WRITE || work == DJ_WORK_COMMIT)
         return server->write_lane;
-    bool probes = work == DJ_WORK_MATCH && server->options.probe && request->is_local;
-    bool is_slow = work == DJ_WORK_SLOW || work == DJ_WORK_SCAN || probes;
+    bool has_extras = dj_request_is_probed(request) || dj_request_query(request, "html").len;
+    bool is_slow = work == DJ_WORK_SCAN || (work == DJ_WORK_MATCH && has_extras);
     return is_slow || request->body.len > DJ_SMALL_BODY ? server->slow_lane : NULL;
 }
 

@@ -93,6 +93,11 @@ dejalog_status dj_request_object(cJSON **out, dj_request *request)
     return DEJALOG_OK;
 }
 
+bool dj_request_is_probed(const dj_request *request)
+{
+    return request->server->options.probe && request->is_local;
+}
+
 uint64_t dj_request_client_key(const dj_request *request)
 {
     if (request->token.id)

@@ -79,6 +79,9 @@ bool dj_request_is_json(const dj_request *request);
 /* The body as a JSON object, whatever the Content-Type says. */
 dejalog_status dj_request_object(cJSON **out, dj_request *request);
 
+/* Whether the machine that the server can probe is the caller's own. */
+bool dj_request_is_probed(const dj_request *request);
+
 /* What a rate limit counts against: the token if there is one, else the address. */
 uint64_t dj_request_client_key(const dj_request *request);
 

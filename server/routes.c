@@ -11,14 +11,48 @@
 #define MAINTAINER DJ_ACCESS_MAINTAINER
 
 #define SMALL DJ_SMALL_BODY
-#define HUGE DJ_MAX_LOG
+#define LARGE DJ_MIB
+#define LARGEST DJ_MAX_LOG
 
 /* The first path that fits a request is its own, so the busiest is first and the widest last. */
 const dj_route dj_routes[] = {
-    {"POST", API "/match", dj_api_match, ANYONE, DJ_WORK_MATCH, HUGE},
-    {"POST", API "/redact", dj_api_redact, ANYONE, DJ_WORK_QUICK, HUGE},
-    {"POST", API "/issues", dj_api_put_issues, MAINTAINER, DJ_WORK_COMMIT, HUGE},
+    {"POST", API "/match", dj_api_match, ANYONE, DJ_WORK_MATCH, LARGEST},
+    {"POST", API "/redact", dj_api_redact, ANYONE, DJ_WORK_QUICK, LARGEST},
+    {"POST", API "/feedback", dj_api_add_feedback, ANYONE, DJ_WORK_READ, SMALL},
+    {"DELETE", API "/feedback", dj_api_clear_feedback, MAINTAINER, DJ_WORK_WRITE, SMALL},
+
+    {"GET", API "/issues", dj_api_list_issues, ANYONE, DJ_WORK_SCAN, SMALL},
+    {"POST", API "/issues", dj_api_put_issues, MAINTAINER, DJ_WORK_COMMIT, LARGEST},
+    {"GET", API "/repos", dj_api_list_repos, ANYONE, DJ_WORK_SCAN, SMALL},
+    {"GET", REPO "/issues", dj_api_list_repo_issues, ANYONE, DJ_WORK_SCAN, SMALL},
     {"GET", ISSUE, dj_api_get_issue, ANYONE, DJ_WORK_SCAN, SMALL},
+    {"DELETE", ISSUE, dj_api_erase_issue, MAINTAINER, DJ_WORK_COMMIT, SMALL},
+
+    {"GET", REPO "/labels", dj_api_list_repo_labels, ANYONE, DJ_WORK_SCAN, SMALL},
+    {"GET", ISSUE "/labels", dj_api_get_labels, ANYONE, DJ_WORK_READ, SMALL},
+    {"POST", ISSUE "/labels", dj_api_add_labels, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"PUT", ISSUE "/labels", dj_api_set_labels, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"DELETE", ISSUE "/labels", dj_api_clear_labels, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"DELETE", ISSUE "/labels/{label+}", dj_api_remove_label, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"GET", ISSUE "/suggested-labels", dj_api_suggest_labels, ANYONE, DJ_WORK_SCAN, SMALL},
+    {"POST", API "/labels", dj_api_label_in_bulk, MAINTAINER, DJ_WORK_WRITE, LARGE},
+
+    {"PUT", ISSUE "/fix", dj_api_set_fix, MAINTAINER, DJ_WORK_WRITE, LARGE},
+    {"DELETE", ISSUE "/fix", dj_api_unset_fix, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"POST", ISSUE "/rejected-fixes", dj_api_reject_fix, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"PUT", ISSUE "/duplicate", dj_api_set_duplicate, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"DELETE", ISSUE "/duplicate", dj_api_unset_duplicate, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"POST", ISSUE "/not-this", dj_api_add_not_this, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"POST", API "/noise", dj_api_add_noise, MAINTAINER, DJ_WORK_WRITE, SMALL},
+    {"GET", API "/marks", dj_api_list_marks, MAINTAINER, DJ_WORK_SCAN, SMALL},
+    {"GET", API "/marks/{id}", dj_api_get_mark, MAINTAINER, DJ_WORK_READ, SMALL},
+    {"DELETE", API "/marks/{id}", dj_api_undo_mark, MAINTAINER, DJ_WORK_WRITE, SMALL},
+
+    {"GET", API "/errors", dj_api_list_errors, MAINTAINER, DJ_WORK_FLUSH, SMALL},
+    {"DELETE", API "/errors/{id}", dj_api_forget_error, MAINTAINER, DJ_WORK_COMMIT, SMALL},
+
+    {"GET", API "/whoami", dj_api_whoami, ANYONE, DJ_WORK_QUICK, SMALL},
+    {"GET", "/metrics", dj_api_metrics, ANYONE, DJ_WORK_SCAN, SMALL},
     {"GET", "/healthz", dj_api_health, OPEN, DJ_WORK_READ, SMALL},
     {"GET", API "/openapi.json", dj_api_description, OPEN, DJ_WORK_QUICK, SMALL},
     {"GET", "/download/dejalog-probe", dj_api_download_probe, OPEN, DJ_WORK_QUICK, SMALL},

@@ -46,6 +46,7 @@ static dejalog_status start_parts(dj_server *server)
     server->request_rate = dj_rate_new(arena, options->rate_limit, DJ_MINUTE);
     server->feedback_rate = dj_rate_new(arena, options->feedback_limit, DJ_HOUR);
     server->metrics = dj_metrics_new(arena);
+    DJ_TRY(dj_tally_start(&server->tally, arena, options->store));
     DJ_TRY(dj_lane_start(&server->write_lane, arena, WRITERS));
     DJ_TRY(dj_lane_start(&server->slow_lane, arena, SLOW_WORKERS));
     return dj_daemon_start(server);
@@ -55,6 +56,7 @@ dejalog_status dj_server_start(dj_server **out, const dj_server_options *options
 {
     dj_server *server = dj_malloc(sizeof *server);
     server->options = *options;
+    server->options.count_errors &= !options->read_only;
     dejalog_status status = start_parts(server);
     if (status == DEJALOG_OK)
         *out = server;

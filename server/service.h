@@ -9,6 +9,7 @@
 #include "server/http/rate.h"
 #include "server/metrics.h"
 #include "server/server.h"
+#include "server/tally.h"
 
 struct dj_server {
     dj_arena arena;
@@ -21,6 +22,7 @@ struct dj_server {
     dj_budget *public_uploads, *maintainer_uploads;
     dj_rate *request_rate, *feedback_rate;
     dj_metrics *metrics;
+    dj_tally *tally;
     _Atomic size_t in_flight;
     _Atomic bool stopping;
 };

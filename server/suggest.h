@@ -4,6 +4,11 @@
 
 #include "kb/base/json.h"
 
+/* How many matches to ask dj_match() for. */
+enum {
+    DJ_SUGGEST_NEIGHBOURS = 10
+};
+
 /*
  * From an answer of dj_match(): a list in `arena` of {"name", "score", "issues"}, best first, with
  * `score` from 0 to 1. Never a label that says where a thread stands, such as "stale".

@@ -1,7 +1,19 @@
-/* Threads: stored, read, listed and erased. */
+/* Threads and their repositories: stored, read, listed and erased. */
 #include "server/api/handlers.h"
 
 #include "kb/store/batch.h"
+#include "kb/store/erase.h"
+#include "kb/store/feedback.h"
+#include "kb/store/listing.h"
+#include "server/api/lookup.h"
+#include "server/markdown.h"
+
+#include <inttypes.h>
+
+enum {
+    LONGEST_SEARCH = 1000,
+    MOST_LABEL_FILTERS = 20
+};
 
 dejalog_status dj_api_put_issues(dj_request *request)
 {
@@ -12,15 +24,163 @@ dejalog_status dj_api_put_issues(dj_request *request)
     return dj_reply_json(request, DJ_HTTP_OK, counts);
 }
 
+/* The opening post of a snippet is a bare log, which Markdown would mangle. */
+static void add_html(cJSON *thread)
+{
+    dj_markdown_budget budget = {0};
+    cJSON *comment = NULL;
+    dj_markdown_add_to_fixes(&budget, thread);
+    if (!dj_json_get_bool(thread, "snippet"))
+        dj_markdown_add_html(&budget, thread, "body");
+    cJSON_ArrayForEach (comment, dj_json_get(thread, "comments"))
+        dj_markdown_add_html(&budget, comment, "body");
+}
+
 dejalog_status dj_api_get_issue(dj_request *request)
 {
+    dj_issue issue;
     cJSON *thread = NULL;
-    int64_t number = 0;
-    dj_slice repo =
-        dj_arena_format(request->arena, "%.*s/%.*s", DJ_FMT(dj_request_parameter(request, "owner")),
-                        DJ_FMT(dj_request_parameter(request, "name")));
-    dj_slice_to_number(&number, dj_request_parameter(request, "number"));
-    DJ_TRY(
-        dj_describe_thread(&thread, request->arena, request->db, repo, number, &request->viewer));
+    bool html = false;
+    DJ_TRY(dj_request_query_switch(&html, request, "html"));
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    DJ_TRY(dj_describe_thread(&thread, request->arena, request->db, issue.repo.name,
+                              issue.key.number, &request->viewer));
+    dj_feedback_set_json(thread, dj_feedback_get(request->db, (dj_feedback_target){.thread = issue.key}));
+    if (html)
+        add_html(thread);
     return dj_reply_json(request, DJ_HTTP_OK, thread);
+}
+
+/* "label" may repeat, and "labels" is GitHub's list with commas. */
+static dejalog_status read_labels(dj_slices *out, dj_request *request)
+{
+    dj_slice listed = dj_request_query(request, "labels");
+    dj_slice label = {0};
+    *out = dj_request_query_all(request, "label");
+    while (dj_take_field(&label, &listed, ','))
+        if (dj_slice_trim(label).len)
+            *DJ_PUSH(request->arena, out) = dj_slice_trim(label);
+    if (out->count > MOST_LABEL_FILTERS)
+        return dj_fail(DEJALOG_INVALID, "filter by at most %d labels", MOST_LABEL_FILTERS);
+    return DEJALOG_OK;
+}
+
+/* A cursor is the last thread of a page, with ':' for '#' so that it needs no escaping in a URL. */
+static dj_slice cursor_after(dj_arena *arena, const cJSON *list)
+{
+    const cJSON *last = cJSON_GetArrayItem(list, cJSON_GetArraySize(list) - 1);
+    return dj_arena_format(arena, "%s:%" PRId64, dj_json_get_text(last, "repo").ptr,
+                           dj_json_get_int(last, "number"));
+}
+
+static dejalog_status read_cursor(dj_listing_filter *filter, dj_slice cursor)
+{
+    if (dj_take_field(&filter->after_repo, &cursor, ':') &&
+        !dj_slice_to_number(&filter->after_number, cursor))
+        return dj_fail(DEJALOG_INVALID, "\"cursor\" must be the \"next\" of an earlier page");
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_filter(dj_listing_filter *filter, dj_request *request)
+{
+    bool has_fix = false;
+    dj_slice state = dj_request_query(request, "state");
+    filter->with_private = request->viewer.all_private;
+    filter->text = dj_slice_trim(dj_request_query(request, "q"));
+    if (filter->text.len > LONGEST_SEARCH)
+        return dj_fail(DEJALOG_INVALID, "\"q\" is longer than %d bytes: match a log instead",
+                       LONGEST_SEARCH);
+    if (dj_slice_equal(state, DJ_S("open")) || dj_slice_equal(state, DJ_S("closed")))
+        filter->state = state;
+    else if (state.len && !dj_slice_equal(state, DJ_S("all")))
+        return dj_fail(DEJALOG_INVALID, "\"state\" must be open, closed or all");
+    DJ_TRY(dj_request_query_switch(&has_fix, request, "has_fix"));
+    if (dj_request_query(request, "has_fix").len)
+        filter->fix = has_fix ? DJ_LISTING_WITH_FIX : DJ_LISTING_WITHOUT_FIX;
+    DJ_TRY(read_labels(&filter->labels, request));
+    DJ_TRY(read_cursor(filter, dj_request_query(request, "cursor")));
+    return dj_page_limit(&filter->limit, request);
+}
+
+static dejalog_status list_issues(dj_request *request, dj_slice repo_name)
+{
+    dj_listing_filter filter = {0};
+    dj_repo repo = {0};
+    DJ_TRY(read_filter(&filter, request));
+    if (repo_name.len)
+        DJ_TRY(dj_lookup_repo(&repo, request, repo_name));
+    filter.repo_id = repo.id;
+    cJSON *page = dj_json_new_object(request->arena);
+    cJSON *list = dj_json_add_array(page, "issues");
+    bool has_more = dj_listing_threads(list, request->arena, request->db, &filter);
+    dj_json_add_text_or_null(page, "next", has_more ? cursor_after(request->arena, list) : DJ_S(""));
+    return dj_reply_json(request, DJ_HTTP_OK, page);
+}
+
+dejalog_status dj_api_list_issues(dj_request *request)
+{
+    return list_issues(request, dj_request_query(request, "repo"));
+}
+
+dejalog_status dj_api_list_repo_issues(dj_request *request)
+{
+    return list_issues(request, dj_path_repo(request));
+}
+
+dejalog_status dj_api_list_repos(dj_request *request)
+{
+    dj_repos repos = dj_repo_list(request->arena, request->db, request->viewer.all_private);
+    cJSON *page = dj_json_new_object(request->arena);
+    cJSON *list = dj_json_add_array(page, "repos");
+    DJ_EACH (repo, &repos) {
+        cJSON *item = dj_json_add_object(list, NULL);
+        dj_json_add_text(item, "name", repo->name);
+        dj_json_add_text_or_null(item, "host", repo->host);
+        dj_json_add_bool(item, "private", repo->is_private);
+        dj_json_add_int(item, "issues", dj_listing_thread_count(request->db, repo->id));
+    }
+    return dj_reply_json(request, DJ_HTTP_OK, page);
+}
+
+static dejalog_status erase_rows(dj_issue *issue, dj_request *request)
+{
+    DJ_TRY(dj_lookup_path_issue(issue, request));
+    dj_erase_thread(request->db, issue->key, request->token.name);
+    return DEJALOG_OK;
+}
+
+static bool was_erased(dj_request *request, dj_thread_key key)
+{
+    dj_marks marks = dj_marks_of(request->arena, request->db, key);
+    DJ_EACH (mark, &marks)
+        if (mark->kind == DJ_MARK_ERASE)
+            return true;
+    return false;
+}
+
+/* The scrub can fail after the commit, so asking again for an erased thread scrubs again. */
+dejalog_status dj_api_erase_issue(dj_request *request)
+{
+    dj_store *store = request->server->options.store;
+    dj_issue issue;
+    DJ_TRY(dj_tally_flush(request->server->tally));
+    DJ_TRY(dj_store_write(&request->db, store));
+    dejalog_status status = erase_rows(&issue, request);
+    bool is_repeat = status == DEJALOG_NOT_FOUND && was_erased(request, issue.key);
+    DJ_TRY(dj_db_end(request->db, is_repeat ? DEJALOG_OK : status));
+    status = dj_store_scrub(store);
+    if (status != DEJALOG_OK)
+        return dj_fail(status, "the thread is deleted, but its bytes may remain until this is sent again: %s",
+                       dejalog_status_message());
+    if (is_repeat)
+        return dj_fail(DEJALOG_NOT_FOUND, "that thread has been deleted already");
+
+    cJSON *answer = dj_json_new_object(request->arena);
+    dj_json_add_text(answer, "deleted", issue.id);
+    dj_json_add_string(answer, "note",
+                       "Its text has left the database, its index and its write-ahead log, and no "
+                       "ingest will bring it back. Copies remain in git and its history, on the "
+                       "forge, and in earlier backups and exports: remove those too, and replace "
+                       "any secret that it held.");
+    return dj_reply_json(request, DJ_HTTP_OK, answer);
 }

@@ -3,6 +3,8 @@
 
 #include "kb/base/text.h"
 #include "kb/log/redact.h"
+#include "server/log.h"
+#include "server/markdown.h"
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
@@ -42,15 +44,41 @@ static bool prefers_text(const dj_request *request)
            dj_slice_find_blind(accept, DJ_S("application/json"));
 }
 
+/* A probe that fails costs only its facts. */
+static const cJSON *probe_this_machine(dj_request *request)
+{
+    cJSON *facts = NULL;
+    if (request->server->options.probe(&facts, request->arena) == DEJALOG_OK)
+        return facts;
+    dj_server_log("error: %s", dejalog_status_message());
+    return NULL;
+}
+
+static void add_html(cJSON *answer)
+{
+    dj_markdown_budget budget = {0};
+    cJSON *match = NULL;
+    cJSON_ArrayForEach (match, dj_json_get(answer, "matches"))
+        dj_markdown_add_to_fixes(&budget, match);
+}
+
 dejalog_status dj_api_match(dj_request *request)
 {
     const dj_server_options *options = &request->server->options;
     dj_arena *arena = request->arena;
     dj_match_request report = {0};
     cJSON *answer = NULL;
+    bool html = false;
+    DJ_TRY(dj_request_query_switch(&html, request, "html"));
     DJ_TRY(read_report(&report, request));
     report.viewer = request->viewer;
+    if (!report.facts && dj_request_is_probed(request))
+        report.facts = probe_this_machine(request);
     DJ_TRY(dj_match(&answer, arena, options->store, &report));
+    if (options->count_errors)
+        dj_tally_errors(request->server->tally, answer);
+    if (html)
+        add_html(answer);
     if (prefers_text(request))
         return dj_reply_bytes(request, DJ_HTTP_OK, PLAIN_TEXT,
                               dj_answer_text(arena, answer, false));

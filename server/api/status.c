@@ -1,9 +1,65 @@
-/* The server on itself. */
+/* The server on itself, and on its caller. */
 #include "server/api/handlers.h"
+
+#include "kb/base/file.h"
+#include "kb/store/listing.h"
+#include "kb/store/repos.h"
+
+#include <unistd.h>
+
+#define LONGEST_METRICS (4 * DJ_MIB)
 
 dejalog_status dj_api_health(dj_request *request)
 {
     cJSON *health = dj_json_new_object(request->arena);
     dj_json_add_string(health, "status", "ok");
     return dj_reply_json(request, DJ_HTTP_OK, health);
+}
+
+dejalog_status dj_api_whoami(dj_request *request)
+{
+    const dj_server_options *options = &request->server->options;
+    cJSON *answer = dj_json_new_object(request->arena);
+    dj_json_add_text_or_null(answer, "name", request->token.name);
+    dj_json_add_string(answer, "role", dj_token_role_name(request->token.role));
+    dj_json_add_string(answer, "version", DJ_VERSION);
+    dj_json_add_bool(answer, "read_only", options->read_only);
+    dj_json_add_bool(answer, "counts_errors", options->count_errors);
+    dj_json_add_bool(answer, "probes", dj_request_is_probed(request));
+    dj_json_add_bool(answer, "probe_download", options->probe_program.len > 0);
+    return dj_reply_json(request, DJ_HTTP_OK, answer);
+}
+
+static void write_memory(dj_buf *out, dj_arena *arena)
+{
+    dj_slice pages = {0};
+    dj_slice field = {0};
+    int64_t resident = 0;
+    int64_t from_files = 0;
+    if (dj_file_read(&pages, arena, "/proc/self/statm", DJ_KIB) != DEJALOG_OK ||
+        !dj_take_word(&field, &pages) || !dj_take_word(&field, &pages) ||
+        !dj_slice_to_number(&resident, field) || !dj_take_word(&field, &pages) ||
+        !dj_slice_to_number(&from_files, field))
+        return;
+    dj_metrics_write_gauge(out, "dejalog_memory_bytes", "Resident memory, mapped files aside.",
+                           (resident - from_files) * sysconf(_SC_PAGESIZE));
+}
+
+dejalog_status dj_api_metrics(dj_request *request)
+{
+    dj_server *server = request->server;
+    dj_repos repos = dj_repo_list(request->arena, request->db, request->viewer.all_private);
+    int64_t threads = 0;
+    DJ_EACH (repo, &repos)
+        threads += dj_listing_thread_count(request->db, repo->id);
+    dj_buf out = dj_buf_new(LONGEST_METRICS);
+    dj_metrics_write_gauge(&out, "dejalog_issues", "Stored threads that the caller may see.", threads);
+    dj_metrics_write_gauge(&out, "dejalog_http_connections", "Open connections.",
+                           (int64_t)dj_door_visits(server->door));
+    dj_metrics_write_gauge(&out, "dejalog_http_requests_in_flight", "Requests begun and not ended.",
+                           (int64_t)server->in_flight);
+    write_memory(&out, request->arena);
+    dj_metrics_write(&out, server->metrics);
+    return dj_reply_bytes(request, DJ_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
+                          dj_buf_finish(&out, request->arena));
 }

@@ -1,0 +1,249 @@
+/* Labels, on the paths and in the shapes of GitHub's routes. Only a real change leaves a mark. */
+#include "server/api/handlers.h"
+
+#include "kb/base/hash.h"
+#include "kb/log/redact.h"
+#include "kb/store/listing.h"
+#include "server/api/lookup.h"
+#include "server/suggest.h"
+
+enum {
+    LONGEST_LABEL = 100,
+    MOST_IN_BULK = 1000,
+    MOST_CHANGES_IN_BULK = 10000,
+    MOST_LISTED = 1000,
+    ID_BITS = 48
+};
+
+/* GitHub's own for a label that was given no colour. */
+#define PLAIN_COLOUR "ededed"
+
+static const dj_slice *find_label(const dj_slices *labels, dj_slice name)
+{
+    DJ_EACH (label, labels)
+        if (dj_slice_equal_blind(*label, name))
+            return label;
+    return NULL;
+}
+
+static dejalog_status read_name(dj_slices *names, dj_arena *arena, const cJSON *item)
+{
+    dj_slice name = dj_slice_trim(cJSON_IsString(item) ? dj_json_text(item) : dj_json_get_text(item, "name"));
+    bool is_plain = name.len > 0 && name.len <= LONGEST_LABEL;
+    for (size_t i = 0; is_plain && i < name.len; i++)
+        is_plain = (unsigned char)name.ptr[i] >= ' ';
+    if (!is_plain)
+        return dj_fail(DEJALOG_INVALID, "a label is one line of 1 to %d bytes", LONGEST_LABEL);
+    name = dj_redact(arena, name);
+    if (find_label(names, name))
+        return DEJALOG_OK;
+    if (names->count == DJ_MAX_LABELS)
+        return dj_fail(DEJALOG_INVALID, "name at most %d labels", DJ_MAX_LABELS);
+    *DJ_PUSH(arena, names) = name;
+    return DEJALOG_OK;
+}
+
+/* A list of names or of {"name"}, or one name. */
+static dejalog_status read_names(dj_slices *names, dj_arena *arena, const cJSON *list)
+{
+    const cJSON *item = NULL;
+    if (cJSON_IsString(list))
+        return read_name(names, arena, list);
+    if (!cJSON_IsArray(list))
+        return dj_fail(DEJALOG_INVALID, "labels must be a list of names");
+    cJSON_ArrayForEach (item, list)
+        DJ_TRY(read_name(names, arena, item));
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_body(dj_slices *names, dj_request *request)
+{
+    cJSON *body = NULL;
+    DJ_TRY(dj_json_parse(&body, request->arena, request->body));
+    return read_names(names, request->arena, cJSON_IsObject(body) ? dj_json_get(body, "labels") : body);
+}
+
+void dj_labels_push_changes(dj_request *request, dj_thread_key thread, const dj_slices *before)
+{
+    dj_slices after = dj_listing_labels_of(request->arena, request->db, thread);
+    (void)before;
+    (void)after;
+}
+
+/* A name in both lists is kept. */
+static dejalog_status change(dj_request *request, dj_thread_key thread, const dj_slices *add,
+                             const dj_slices *remove)
+{
+    dj_slices before = dj_listing_labels_of(request->arena, request->db, thread);
+    size_t count = before.count;
+    DJ_EACH (label, &before) {
+        if (!find_label(remove, *label) || find_label(add, *label))
+            continue;
+        DJ_TRY(dj_request_add_mark(request, &(dj_mark){.kind = DJ_MARK_UNLABEL, .thread = thread, .value = *label}));
+        count--;
+    }
+    DJ_EACH (label, add) {
+        if (find_label(&before, *label))
+            continue;
+        if (++count > DJ_MAX_LABELS)
+            return dj_fail(DEJALOG_CONFLICT, "a thread has at most %d labels", DJ_MAX_LABELS);
+        DJ_TRY(dj_request_add_mark(request, &(dj_mark){.kind = DJ_MARK_LABEL, .thread = thread, .value = *label}));
+    }
+    dj_labels_push_changes(request, thread, &before);
+    return DEJALOG_OK;
+}
+
+static cJSON *add_label(cJSON *list, dj_slice name)
+{
+    cJSON *label = dj_json_add_object(list, NULL);
+    dj_json_add_int(label, "id", (int64_t)(dj_hash(name) >> (64 - ID_BITS)));
+    dj_json_add_text(label, "name", name);
+    dj_json_add_text_or_null(label, "description", DJ_S(""));
+    dj_json_add_string(label, "color", PLAIN_COLOUR);
+    dj_json_add_bool(label, "default", false);
+    return label;
+}
+
+static dejalog_status reply_labels(dj_request *request, dj_thread_key thread)
+{
+    dj_slices labels = dj_listing_labels_of(request->arena, request->db, thread);
+    cJSON *list = dj_json_new_array(request->arena);
+    DJ_EACH (label, &labels)
+        add_label(list, *label);
+    return dj_reply_json(request, DJ_HTTP_OK, list);
+}
+
+dejalog_status dj_api_get_labels(dj_request *request)
+{
+    dj_issue issue;
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    return reply_labels(request, issue.key);
+}
+
+dejalog_status dj_api_add_labels(dj_request *request)
+{
+    dj_issue issue;
+    dj_slices names = {0};
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    DJ_TRY(read_body(&names, request));
+    DJ_TRY(change(request, issue.key, &names, &(dj_slices){0}));
+    return reply_labels(request, issue.key);
+}
+
+dejalog_status dj_api_set_labels(dj_request *request)
+{
+    dj_issue issue;
+    dj_slices names = {0};
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    DJ_TRY(read_body(&names, request));
+    dj_slices current = dj_listing_labels_of(request->arena, request->db, issue.key);
+    DJ_TRY(change(request, issue.key, &names, &current));
+    return reply_labels(request, issue.key);
+}
+
+dejalog_status dj_api_clear_labels(dj_request *request)
+{
+    dj_issue issue;
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    dj_slices current = dj_listing_labels_of(request->arena, request->db, issue.key);
+    DJ_TRY(change(request, issue.key, &(dj_slices){0}, &current));
+    return dj_reply_nothing(request);
+}
+
+dejalog_status dj_api_remove_label(dj_request *request)
+{
+    dj_issue issue;
+    dj_slice name = dj_request_parameter(request, "label");
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    dj_slices current = dj_listing_labels_of(request->arena, request->db, issue.key);
+    if (!find_label(&current, name))
+        return dj_fail(DEJALOG_NOT_FOUND, "the thread has no such label");
+    DJ_TRY(change(request, issue.key, &(dj_slices){0}, &(dj_slices){.items = &name, .count = 1}));
+    return reply_labels(request, issue.key);
+}
+
+static dejalog_status read_bulk(dj_slices *add, dj_slices *remove, dj_arena *arena, const cJSON *body)
+{
+    const cJSON *issues = dj_json_get(body, "issues");
+    size_t count = (size_t)cJSON_GetArraySize(issues);
+    if (!cJSON_IsArray(issues) || count > MOST_IN_BULK)
+        return dj_fail(DEJALOG_INVALID, "\"issues\" must list at most %d ids such as owner/name#55",
+                       MOST_IN_BULK);
+    if (dj_json_get(body, "add"))
+        DJ_TRY(read_names(add, arena, dj_json_get(body, "add")));
+    if (dj_json_get(body, "remove"))
+        DJ_TRY(read_names(remove, arena, dj_json_get(body, "remove")));
+    if (add->count + remove->count == 0)
+        return dj_fail(DEJALOG_INVALID, "name a label in \"add\" or in \"remove\"");
+    if (count * (add->count + remove->count) > MOST_CHANGES_IN_BULK)
+        return dj_fail(DEJALOG_INVALID, "threads times labels may be at most %d", MOST_CHANGES_IN_BULK);
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_api_label_in_bulk(dj_request *request)
+{
+    dj_arena *arena = request->arena;
+    cJSON *body = NULL;
+    const cJSON *id = NULL;
+    dj_slices add = {0};
+    dj_slices remove = {0};
+    DJ_TRY(dj_request_object(&body, request));
+    DJ_TRY(read_bulk(&add, &remove, arena, body));
+    cJSON *answer = dj_json_new_object(arena);
+    cJSON *list = dj_json_add_array(answer, "issues");
+    size_t position = 0;
+    cJSON_ArrayForEach (id, dj_json_get(body, "issues")) {
+        dj_issue issue;
+        if (dj_lookup_issue(&issue, request, dj_json_text(id)) != DEJALOG_OK)
+            return dj_fail(DEJALOG_NOT_FOUND, "issues[%zu]: %s; nothing was changed", position,
+                           dejalog_status_message());
+        DJ_TRY(change(request, issue.key, &add, &remove));
+        dj_slices labels = dj_listing_labels_of(arena, request->db, issue.key);
+        cJSON *item = dj_json_add_object(list, NULL);
+        dj_json_add_text(item, "id", issue.id);
+        dj_json_add_texts(item, "labels", &labels);
+        position++;
+    }
+    return dj_reply_json(request, DJ_HTTP_OK, answer);
+}
+
+dejalog_status dj_api_list_repo_labels(dj_request *request)
+{
+    dj_repo repo;
+    DJ_TRY(dj_lookup_repo(&repo, request, dj_path_repo(request)));
+    dj_label_uses uses = dj_listing_labels(request->arena, request->db, repo.id, MOST_LISTED);
+    cJSON *list = dj_json_new_array(request->arena);
+    DJ_EACH (use, &uses)
+        dj_json_add_int(add_label(list, use->name), "issues", use->threads);
+    return dj_reply_json(request, DJ_HTTP_OK, list);
+}
+
+dejalog_status dj_api_suggest_labels(dj_request *request)
+{
+    dj_arena *arena = request->arena;
+    dj_issue issue;
+    dj_thread thread = {0};
+    cJSON *answer = NULL;
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    dj_threads_get(&thread, arena, request->db, issue.key);
+    const dj_match_request report = {
+        .log = thread.opening.body,
+        .title = thread.title,
+        .limit = DJ_SUGGEST_NEIGHBOURS,
+        .repos = {.items = &issue.repo.name, .count = 1},
+        .at = thread.opening.created_at,
+        .exclude = issue.id,
+        .viewer = request->viewer,
+    };
+    if (dj_slice_trim(report.log).len || dj_slice_trim(report.title).len)
+        DJ_TRY(dj_match(&answer, arena, request->server->options.store, &report));
+
+    dj_slices current = dj_listing_labels_of(arena, request->db, issue.key);
+    const cJSON *suggestions = dj_suggest_labels(arena, answer);
+    const cJSON *suggestion = NULL;
+    cJSON *list = dj_json_new_array(arena);
+    cJSON_ArrayForEach (suggestion, suggestions)
+        if (!find_label(&current, dj_json_get_text(suggestion, "name")))
+            dj_json_add(list, NULL, cJSON_Duplicate(suggestion, true));
+    return dj_reply_json(request, DJ_HTTP_OK, list);
+}

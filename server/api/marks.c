@@ -1,0 +1,253 @@
+/* A maintainer's word on fixes, duplicates and errors; and the audit log, where each is undone. */
+#include "server/api/handlers.h"
+
+#include "kb/log/redact.h"
+#include "kb/store/listing.h"
+#include "server/api/lookup.h"
+#include "server/markdown.h"
+
+#include <inttypes.h>
+
+enum {
+    LONGEST_LINE = 4096,
+    LONGEST_CHAIN = 100
+};
+
+static dejalog_status describe(cJSON *object, dj_request *request, int64_t id)
+{
+    dj_mark mark;
+    if (!dj_marks_get(&mark, request->arena, request->db, id))
+        return dj_fail(DEJALOG_NOT_FOUND, "there is no such mark");
+    dj_listing_describe_mark(object, request->arena, request->db, &mark);
+    return DEJALOG_OK;
+}
+
+static dejalog_status reply_mark(dj_request *request, unsigned status, int64_t id)
+{
+    cJSON *object = dj_json_new_object(request->arena);
+    DJ_TRY(describe(object, request, id));
+    return dj_reply_json(request, status, object);
+}
+
+/* A mark that only repeats one in force would have to be undone twice. */
+static int64_t find_repeat(dj_request *request, const dj_mark *mark)
+{
+    dj_marks marks = dj_marks_of(request->arena, request->db, mark->thread);
+    dj_slice value = dj_redact(request->arena, mark->value);
+    bool order_counts = mark->kind != DJ_MARK_NOISE && mark->kind != DJ_MARK_NOT_THIS;
+    for (size_t i = marks.count; i-- > 0;) {
+        const dj_mark *other = &marks.items[i];
+        if (other->kind == mark->kind && dj_slice_equal(other->value, value) &&
+            memcmp(&other->other, &mark->other, sizeof mark->other) == 0)
+            return other->id;
+        if (order_counts && other->kind != DJ_MARK_LABEL && other->kind != DJ_MARK_UNLABEL)
+            break;
+    }
+    return 0;
+}
+
+static dejalog_status add_and_reply(dj_request *request, dj_mark mark)
+{
+    int64_t repeated = find_repeat(request, &mark);
+    if (repeated)
+        return reply_mark(request, DJ_HTTP_OK, repeated);
+    DJ_TRY(dj_request_add_mark(request, &mark));
+    return reply_mark(request, DJ_HTTP_CREATED, mark.id);
+}
+
+/* The thread that the path names, and the body that says something of it. */
+static dejalog_status read_ruling(dj_mark *mark, cJSON **body, dj_request *request)
+{
+    dj_issue issue;
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    mark->thread = issue.key;
+    return dj_request_object(body, request);
+}
+
+static dejalog_status read_post(dj_mark *mark, dj_request *request, const cJSON *body)
+{
+    dj_thread thread = {0};
+    dj_threads_get(&thread, request->arena, request->db, mark->thread);
+    const cJSON *given = dj_json_get(body, "comment");
+    int64_t position = dj_json_get_int(body, "comment");
+    int64_t count = (int64_t)thread.comments.count;
+    if (!given || !cJSON_IsNumber(given) || given->valuedouble != (double)position ||
+        position < DJ_OPENING_POST || position >= count)
+        return dj_fail(DEJALOG_INVALID,
+                       "\"comment\" must be an index from 0 into the thread's %" PRId64
+                       " comments, or -1 for the opening post", count);
+    mark->value = dj_post_key(request->arena, dj_thread_post(&thread, (int)position));
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_text(dj_mark *mark, const cJSON *body, const char *key, size_t longest)
+{
+    mark->value = dj_slice_trim(dj_json_get_text(body, key));
+    if (mark->value.len == 0 || mark->value.len > longest)
+        return dj_fail(DEJALOG_INVALID, "\"%s\" must be text of 1 to %zu bytes", key, longest);
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_line(dj_mark *mark, const cJSON *body)
+{
+    DJ_TRY(read_text(mark, body, "line", LONGEST_LINE));
+    if (dj_slice_has(mark->value, DJ_S("\n")))
+        return dj_fail(DEJALOG_INVALID, "\"line\" must be one line: the \"text\" of an error");
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_api_set_fix(dj_request *request)
+{
+    dj_mark mark = {0};
+    cJSON *body = NULL;
+    DJ_TRY(read_ruling(&mark, &body, request));
+    bool writes = dj_json_get(body, "text") != NULL;
+    if (writes == (dj_json_get(body, "comment") != NULL))
+        return dj_fail(DEJALOG_INVALID, "give either \"comment\", to pin one, or \"text\", to write the fix");
+    mark.kind = writes ? DJ_MARK_WRITE_FIX : DJ_MARK_PIN_FIX;
+    DJ_TRY(writes ? read_text(&mark, body, "text", DJ_MARKDOWN_LONGEST) : read_post(&mark, request, body));
+    return add_and_reply(request, mark);
+}
+
+dejalog_status dj_api_unset_fix(dj_request *request)
+{
+    dj_issue issue;
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    dj_marks marks = dj_marks_of(request->arena, request->db, issue.key);
+    cJSON *answer = dj_json_new_object(request->arena);
+    cJSON *undone = dj_json_add_array(answer, "marks");
+    DJ_EACH (mark, &marks) {
+        if (mark->kind != DJ_MARK_PIN_FIX && mark->kind != DJ_MARK_WRITE_FIX)
+            continue;
+        DJ_TRY(dj_marks_undo(request->db, mark->id, request->token.name));
+        DJ_TRY(describe(dj_json_add_object(undone, NULL), request, mark->id));
+    }
+    if (cJSON_GetArraySize(undone) == 0)
+        return dj_fail(DEJALOG_NOT_FOUND, "the thread has no pinned or written fix");
+    return dj_reply_json(request, DJ_HTTP_OK, answer);
+}
+
+dejalog_status dj_api_reject_fix(dj_request *request)
+{
+    dj_mark mark = {.kind = DJ_MARK_REJECT_FIX};
+    cJSON *body = NULL;
+    DJ_TRY(read_ruling(&mark, &body, request));
+    DJ_TRY(read_post(&mark, request, body));
+    return add_and_reply(request, mark);
+}
+
+/* An id, or a number or "#5" in the thread's own repository. */
+static dejalog_status read_original(dj_mark *mark, dj_request *request, const cJSON *body)
+{
+    dj_slice id = dj_json_get_text(body, "of");
+    int64_t number = dj_json_get_int(body, "of");
+    dj_slice repo = {0};
+    dj_issue original;
+    if (number || ((dj_take_prefix(&id, DJ_S("#")) || id.len) && dj_slice_to_number(&number, id)))
+        id = dj_thread_id(request->arena, dj_path_repo(request), number);
+    if (!dj_thread_id_parse(&repo, &number, id))
+        return dj_fail(DEJALOG_INVALID, "\"of\" must be a number, or an id such as owner/name#55");
+    if (dj_lookup_issue(&original, request, id) != DEJALOG_OK)
+        return dj_fail(DEJALOG_NOT_FOUND, "\"of\": %s", dejalog_status_message());
+    mark->other = original.key;
+    return DEJALOG_OK;
+}
+
+static bool leads_to(dj_db *db, dj_thread_key from, dj_thread_key to)
+{
+    for (int steps = 0; from.number && steps < LONGEST_CHAIN; steps++) {
+        if (from.repo_id == to.repo_id && from.number == to.number)
+            return true;
+        from = dj_listing_original_of(db, from);
+    }
+    return false;
+}
+
+dejalog_status dj_api_set_duplicate(dj_request *request)
+{
+    dj_mark mark = {.kind = DJ_MARK_DUPLICATE};
+    cJSON *body = NULL;
+    DJ_TRY(read_ruling(&mark, &body, request));
+    DJ_TRY(read_original(&mark, request, body));
+    if (leads_to(request->db, mark.other, mark.thread))
+        return dj_fail(DEJALOG_CONFLICT, "a thread cannot duplicate itself, or a duplicate of itself");
+    return add_and_reply(request, mark);
+}
+
+dejalog_status dj_api_unset_duplicate(dj_request *request)
+{
+    dj_issue issue;
+    DJ_TRY(dj_lookup_path_issue(&issue, request));
+    if (dj_listing_original_of(request->db, issue.key).number == 0)
+        return dj_fail(DEJALOG_NOT_FOUND, "the thread is not a duplicate");
+    dj_mark mark = {.kind = DJ_MARK_NOT_DUPLICATE, .thread = issue.key};
+    DJ_TRY(dj_request_add_mark(request, &mark));
+    return reply_mark(request, DJ_HTTP_OK, mark.id);
+}
+
+dejalog_status dj_api_add_not_this(dj_request *request)
+{
+    dj_mark mark = {.kind = DJ_MARK_NOT_THIS};
+    cJSON *body = NULL;
+    DJ_TRY(read_ruling(&mark, &body, request));
+    DJ_TRY(read_line(&mark, body));
+    return add_and_reply(request, mark);
+}
+
+dejalog_status dj_api_add_noise(dj_request *request)
+{
+    dj_mark mark = {.kind = DJ_MARK_NOISE};
+    cJSON *body = NULL;
+    DJ_TRY(dj_request_object(&body, request));
+    DJ_TRY(read_line(&mark, body));
+    return add_and_reply(request, mark);
+}
+
+/* The thread need not be stored: its marks outlive it. */
+static dejalog_status read_mark_filter(dj_listing_mark_filter *filter, dj_request *request)
+{
+    dj_slice id = dj_request_query(request, "issue");
+    dj_slice name = {0};
+    dj_repo repo = {0};
+    dj_mark_kind kind;
+    if (id.len && !dj_thread_id_parse(&name, &filter->thread.number, id))
+        return dj_fail(DEJALOG_INVALID, "\"issue\" must be an id such as owner/name%%2355");
+    if (id.len)
+        DJ_TRY(dj_lookup_repo(&repo, request, name));
+    filter->thread.repo_id = repo.id;
+    filter->kind = dj_request_query(request, "kind");
+    if (filter->kind.len && !dj_mark_kind_parse(&kind, filter->kind))
+        return dj_fail(DEJALOG_INVALID, "\"kind\" is not a kind of mark");
+    DJ_TRY(dj_request_query_switch(&filter->only_in_force, request, "in_force"));
+    DJ_TRY(dj_request_query_number(&filter->before, request, "cursor", 1, INT64_MAX));
+    return dj_page_limit(&filter->limit, request);
+}
+
+dejalog_status dj_api_list_marks(dj_request *request)
+{
+    dj_arena *arena = request->arena;
+    dj_listing_mark_filter filter = {0};
+    DJ_TRY(read_mark_filter(&filter, request));
+    cJSON *page = dj_json_new_object(arena);
+    cJSON *list = dj_json_add_array(page, "marks");
+    bool has_more = dj_listing_marks(list, arena, request->db, &filter);
+    int64_t last = dj_json_get_int(cJSON_GetArrayItem(list, (int)filter.limit - 1), "id");
+    dj_json_add_text_or_null(page, "next", has_more ? dj_arena_format(arena, "%" PRId64, last) : DJ_S(""));
+    return dj_reply_json(request, DJ_HTTP_OK, page);
+}
+
+dejalog_status dj_api_get_mark(dj_request *request)
+{
+    return reply_mark(request, DJ_HTTP_OK, dj_path_id(request));
+}
+
+dejalog_status dj_api_undo_mark(dj_request *request)
+{
+    dj_mark mark;
+    if (!dj_marks_get(&mark, request->arena, request->db, dj_path_id(request)))
+        return dj_fail(DEJALOG_NOT_FOUND, "there is no such mark");
+    dj_slices labels = dj_listing_labels_of(request->arena, request->db, mark.thread);
+    DJ_TRY(dj_marks_undo(request->db, mark.id, request->token.name));
+    dj_labels_push_changes(request, mark.thread, &labels);
+    return reply_mark(request, DJ_HTTP_OK, mark.id);
+}

@@ -1,0 +1,25 @@
+/* Stored Markdown as HTML that is safe to put in a page. Never for a paste. */
+#ifndef DJ_SERVER_MARKDOWN_H
+#define DJ_SERVER_MARKDOWN_H
+
+#include "kb/base/json.h"
+
+/* The installed cmark-gfm is quadratic on some inputs, so one text and one reply each have a cap. */
+#define DJ_MARKDOWN_LONGEST (32 * DJ_KIB)
+#define DJ_MARKDOWN_A_REPLY (512 * DJ_KIB)
+
+/* Zeroed for each reply. */
+typedef struct {
+    size_t rendered;
+} dj_markdown_budget;
+
+/*
+ * Adds "KEY_html" beside the text under `key`, unless there is none or a cap is passed. The HTML has
+ * no markup of the author's, no image, and no link but to http, https and mailto. Takes NULL.
+ */
+void dj_markdown_add_html(dj_markdown_budget *budget, cJSON *object, const char *key);
+
+/* The same for "fix", its explanation, and each of "fixes". */
+void dj_markdown_add_to_fixes(dj_markdown_budget *budget, cJSON *holder);
+
+#endif
