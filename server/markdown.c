@@ -67,7 +67,8 @@ static void mend_link(cmark_node *node)
         }
         return;
     }
-    while (cmark_node_first_child(node) && cmark_node_insert_before(node, cmark_node_first_child(node)))
+    while (cmark_node_first_child(node) &&
+           cmark_node_insert_before(node, cmark_node_first_child(node)))
         continue;
     cmark_node_free(node);
 }

@@ -4,7 +4,8 @@
 
 #include "kb/base/json.h"
 
-/* The installed cmark-gfm is quadratic on some inputs, so one text and one reply each have a cap. */
+/* The installed cmark-gfm is quadratic on some inputs, so one text and one reply each have a cap.
+ */
 #define DJ_MARKDOWN_LONGEST (32 * DJ_KIB)
 #define DJ_MARKDOWN_A_REPLY (512 * DJ_KIB)
 
@@ -14,8 +15,8 @@ typedef struct {
 } dj_markdown_budget;
 
 /*
- * Adds "KEY_html" beside the text under `key`, unless there is none or a cap is passed. The HTML has
- * no markup of the author's, no image, and no link but to http, https and mailto. Takes NULL.
+ * Adds "KEY_html" beside the text under `key`, unless there is none or a cap is passed. The HTML
+ * has no markup of the author's, no image, and no link but to http, https and mailto. Takes NULL.
  */
 void dj_markdown_add_html(dj_markdown_budget *budget, cJSON *object, const char *key);
 

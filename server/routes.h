@@ -23,8 +23,8 @@ typedef enum {
     DJ_WORK_QUICK,  /* on an HTTP thread */
     DJ_WORK_READ,   /* the same, with `db` */
     DJ_WORK_MATCH,  /* on an HTTP thread, unless it is to run the probe or render Markdown */
-    DJ_WORK_SCAN, /* on the slow lane, with `db` */
-    DJ_WORK_FLUSH, /* on the write lane, though it only reads, since it first stores the tally */
+    DJ_WORK_SCAN,   /* on the slow lane, with `db` */
+    DJ_WORK_FLUSH,  /* on the write lane, though it only reads, since it first stores the tally */
     DJ_WORK_WRITE,  /* on the write lane, with `db`, committed before the reply */
     DJ_WORK_COMMIT, /* on the write lane; it makes its own transactions */
 } dj_work;

@@ -172,7 +172,8 @@ static void count_error(counts *pending, const cJSON *error, const cJSON *match)
         *DJ_PUSH(arena, &pending->sightings) = (dj_sighting){
             .key = key,
             .signature = dj_arena_copy(arena, dj_text_head(signature, LONGEST_LINE)),
-            .example = dj_arena_copy(arena, dj_text_head(dj_json_get_text(error, "text"), LONGEST_LINE)),
+            .example =
+                dj_arena_copy(arena, dj_text_head(dj_json_get_text(error, "text"), LONGEST_LINE)),
             .first_seen = dj_now(),
         };
         place = *dj_map_at(&pending->places, arena, key) = (uint32_t)pending->sightings.count;
@@ -181,7 +182,8 @@ static void count_error(counts *pending, const cJSON *error, const cJSON *match)
     sighting->count++;
     sighting->last_seen = dj_now();
     replace_text(&sighting->answer, arena, dj_json_get_text(match, "id"));
-    replace_text(&sighting->answer_fix, arena, dj_json_get_text(dj_json_get(match, "fix"), "status"));
+    replace_text(&sighting->answer_fix, arena,
+                 dj_json_get_text(dj_json_get(match, "fix"), "status"));
 }
 
 /* The causes; or, of a paste that shows none, the one error that it leads with. */

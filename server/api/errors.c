@@ -40,7 +40,8 @@ static void add_days(cJSON *item, dj_request *request, uint64_t key, const windo
     dj_json_add_int(item, "count", total);
 }
 
-static void add_sighting(cJSON *item, dj_request *request, const dj_sighting *one, const window *span)
+static void add_sighting(cJSON *item, dj_request *request, const dj_sighting *one,
+                         const window *span)
 {
     dj_json_add_text(item, "id", dj_arena_format(request->arena, "%016" PRIx64, one->key));
     dj_json_add_text(item, "signature", one->signature);
@@ -59,7 +60,8 @@ static void add_sighting(cJSON *item, dj_request *request, const dj_sighting *on
 
 static bool is_noise(dj_request *request, const dj_sighting *sighting)
 {
-    dj_marks marks = dj_marks_on_line(request->arena, request->db, sighting->example, sighting->key);
+    dj_marks marks =
+        dj_marks_on_line(request->arena, request->db, sighting->example, sighting->key);
     DJ_EACH (mark, &marks)
         if (mark->kind == DJ_MARK_NOISE)
             return true;
@@ -75,7 +77,8 @@ static dejalog_status list_errors(dj_request *request, const window *span)
     cJSON *page = dj_json_new_object(arena);
     dj_slice first_day = dj_date_format(arena, span->first_day * DJ_DAY);
     dj_json_add_bool(page, "counting", request->server->options.count_errors);
-    dj_json_add_text(page, "first_day", dj_slice_range(first_day, 0, dj_slice_find_char(first_day, 'T')));
+    dj_json_add_text(page, "first_day",
+                     dj_slice_range(first_day, 0, dj_slice_find_char(first_day, 'T')));
     cJSON *list = dj_json_add_array(page, "errors");
     DJ_EACH (sighting, &sightings)
         if ((size_t)cJSON_GetArraySize(list) < span->limit && !is_noise(request, sighting))
@@ -101,7 +104,8 @@ dejalog_status dj_api_forget_error(dj_request *request)
     DJ_TRY(dj_tally_flush(server->tally));
     DJ_TRY(dj_store_write(&request->db, server->options.store));
     bool found = is_key && dj_sightings_forget(request->db, strtoull(id.ptr, NULL, 16));
-    DJ_TRY(dj_db_end(request->db, found ? DEJALOG_OK : dj_fail(DEJALOG_NOT_FOUND, "there is no such error")));
+    DJ_TRY(dj_db_end(request->db,
+                     found ? DEJALOG_OK : dj_fail(DEJALOG_NOT_FOUND, "there is no such error")));
     DJ_TRY(dj_store_scrub(server->options.store));
     return dj_reply_nothing(request);
 }

@@ -8,15 +8,19 @@
 dj_handler dj_api_match, dj_api_redact;
 
 /* issues.c */
-dj_handler dj_api_put_issues, dj_api_get_issue, dj_api_list_issues, dj_api_list_repo_issues, dj_api_list_repos, dj_api_erase_issue;
+dj_handler dj_api_put_issues, dj_api_get_issue, dj_api_list_issues, dj_api_list_repo_issues,
+    dj_api_list_repos, dj_api_erase_issue;
 
 /* labels.c */
-dj_handler dj_api_get_labels, dj_api_add_labels, dj_api_set_labels, dj_api_clear_labels, dj_api_remove_label, dj_api_label_in_bulk, dj_api_list_repo_labels, dj_api_suggest_labels;
+dj_handler dj_api_get_labels, dj_api_add_labels, dj_api_set_labels, dj_api_clear_labels,
+    dj_api_remove_label, dj_api_label_in_bulk, dj_api_list_repo_labels, dj_api_suggest_labels;
 /* Queues for the forge whatever now differs from `before`. */
 void dj_labels_push_changes(dj_request *request, dj_thread_key thread, const dj_slices *before);
 
 /* marks.c */
-dj_handler dj_api_set_fix, dj_api_unset_fix, dj_api_reject_fix, dj_api_set_duplicate, dj_api_unset_duplicate, dj_api_add_not_this, dj_api_add_noise, dj_api_list_marks, dj_api_get_mark, dj_api_undo_mark;
+dj_handler dj_api_set_fix, dj_api_unset_fix, dj_api_reject_fix, dj_api_set_duplicate,
+    dj_api_unset_duplicate, dj_api_add_not_this, dj_api_add_noise, dj_api_list_marks,
+    dj_api_get_mark, dj_api_undo_mark;
 
 /* feedback.c */
 dj_handler dj_api_add_feedback, dj_api_clear_feedback;

@@ -45,7 +45,8 @@ dejalog_status dj_api_get_issue(dj_request *request)
     DJ_TRY(dj_lookup_path_issue(&issue, request));
     DJ_TRY(dj_describe_thread(&thread, request->arena, request->db, issue.repo.name,
                               issue.key.number, &request->viewer));
-    dj_feedback_set_json(thread, dj_feedback_get(request->db, (dj_feedback_target){.thread = issue.key}));
+    dj_feedback_set_json(thread,
+                         dj_feedback_get(request->db, (dj_feedback_target){.thread = issue.key}));
     if (html)
         add_html(thread);
     return dj_reply_json(request, DJ_HTTP_OK, thread);
@@ -113,7 +114,8 @@ static dejalog_status list_issues(dj_request *request, dj_slice repo_name)
     cJSON *page = dj_json_new_object(request->arena);
     cJSON *list = dj_json_add_array(page, "issues");
     bool has_more = dj_listing_threads(list, request->arena, request->db, &filter);
-    dj_json_add_text_or_null(page, "next", has_more ? cursor_after(request->arena, list) : DJ_S(""));
+    dj_json_add_text_or_null(page, "next",
+                             has_more ? cursor_after(request->arena, list) : DJ_S(""));
     return dj_reply_json(request, DJ_HTTP_OK, page);
 }
 
@@ -170,8 +172,9 @@ dejalog_status dj_api_erase_issue(dj_request *request)
     DJ_TRY(dj_db_end(request->db, is_repeat ? DEJALOG_OK : status));
     status = dj_store_scrub(store);
     if (status != DEJALOG_OK)
-        return dj_fail(status, "the thread is deleted, but its bytes may remain until this is sent again: %s",
-                       dejalog_status_message());
+        return dj_fail(
+            status, "the thread is deleted, but its bytes may remain until this is sent again: %s",
+            dejalog_status_message());
     if (is_repeat)
         return dj_fail(DEJALOG_NOT_FOUND, "that thread has been deleted already");
 

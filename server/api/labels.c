@@ -28,7 +28,8 @@ static const dj_slice *find_label(const dj_slices *labels, dj_slice name)
 
 static dejalog_status read_name(dj_slices *names, dj_arena *arena, const cJSON *item)
 {
-    dj_slice name = dj_slice_trim(cJSON_IsString(item) ? dj_json_text(item) : dj_json_get_text(item, "name"));
+    dj_slice name =
+        dj_slice_trim(cJSON_IsString(item) ? dj_json_text(item) : dj_json_get_text(item, "name"));
     bool is_plain = name.len > 0 && name.len <= LONGEST_LABEL;
     for (size_t i = 0; is_plain && i < name.len; i++)
         is_plain = (unsigned char)name.ptr[i] >= ' ';
@@ -60,7 +61,8 @@ static dejalog_status read_body(dj_slices *names, dj_request *request)
 {
     cJSON *body = NULL;
     DJ_TRY(dj_json_parse(&body, request->arena, request->body));
-    return read_names(names, request->arena, cJSON_IsObject(body) ? dj_json_get(body, "labels") : body);
+    return read_names(names, request->arena,
+                      cJSON_IsObject(body) ? dj_json_get(body, "labels") : body);
 }
 
 void dj_labels_push_changes(dj_request *request, dj_thread_key thread, const dj_slices *before)
@@ -79,7 +81,8 @@ static dejalog_status change(dj_request *request, dj_thread_key thread, const dj
     DJ_EACH (label, &before) {
         if (!find_label(remove, *label) || find_label(add, *label))
             continue;
-        DJ_TRY(dj_request_add_mark(request, &(dj_mark){.kind = DJ_MARK_UNLABEL, .thread = thread, .value = *label}));
+        DJ_TRY(dj_request_add_mark(
+            request, &(dj_mark){.kind = DJ_MARK_UNLABEL, .thread = thread, .value = *label}));
         count--;
     }
     DJ_EACH (label, add) {
@@ -87,7 +90,8 @@ static dejalog_status change(dj_request *request, dj_thread_key thread, const dj
             continue;
         if (++count > DJ_MAX_LABELS)
             return dj_fail(DEJALOG_CONFLICT, "a thread has at most %d labels", DJ_MAX_LABELS);
-        DJ_TRY(dj_request_add_mark(request, &(dj_mark){.kind = DJ_MARK_LABEL, .thread = thread, .value = *label}));
+        DJ_TRY(dj_request_add_mark(
+            request, &(dj_mark){.kind = DJ_MARK_LABEL, .thread = thread, .value = *label}));
     }
     dj_labels_push_changes(request, thread, &before);
     return DEJALOG_OK;
@@ -162,7 +166,8 @@ dejalog_status dj_api_remove_label(dj_request *request)
     return reply_labels(request, issue.key);
 }
 
-static dejalog_status read_bulk(dj_slices *add, dj_slices *remove, dj_arena *arena, const cJSON *body)
+static dejalog_status read_bulk(dj_slices *add, dj_slices *remove, dj_arena *arena,
+                                const cJSON *body)
 {
     const cJSON *issues = dj_json_get(body, "issues");
     size_t count = (size_t)cJSON_GetArraySize(issues);
@@ -176,7 +181,8 @@ static dejalog_status read_bulk(dj_slices *add, dj_slices *remove, dj_arena *are
     if (add->count + remove->count == 0)
         return dj_fail(DEJALOG_INVALID, "name a label in \"add\" or in \"remove\"");
     if (count * (add->count + remove->count) > MOST_CHANGES_IN_BULK)
-        return dj_fail(DEJALOG_INVALID, "threads times labels may be at most %d", MOST_CHANGES_IN_BULK);
+        return dj_fail(DEJALOG_INVALID, "threads times labels may be at most %d",
+                       MOST_CHANGES_IN_BULK);
     return DEJALOG_OK;
 }
 

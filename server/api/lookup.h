@@ -1,4 +1,5 @@
-/* What the handlers share: finding what a request names, as far as its caller may see, and paging. */
+/* What the handlers share: finding what a request names, as far as its caller may see, and paging.
+ */
 #ifndef DJ_SERVER_API_LOOKUP_H
 #define DJ_SERVER_API_LOOKUP_H
 

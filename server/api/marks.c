@@ -75,7 +75,8 @@ static dejalog_status read_post(dj_mark *mark, dj_request *request, const cJSON 
         position < DJ_OPENING_POST || position >= count)
         return dj_fail(DEJALOG_INVALID,
                        "\"comment\" must be an index from 0 into the thread's %" PRId64
-                       " comments, or -1 for the opening post", count);
+                       " comments, or -1 for the opening post",
+                       count);
     mark->value = dj_post_key(request->arena, dj_thread_post(&thread, (int)position));
     return DEJALOG_OK;
 }
@@ -103,9 +104,11 @@ dejalog_status dj_api_set_fix(dj_request *request)
     DJ_TRY(read_ruling(&mark, &body, request));
     bool writes = dj_json_get(body, "text") != NULL;
     if (writes == (dj_json_get(body, "comment") != NULL))
-        return dj_fail(DEJALOG_INVALID, "give either \"comment\", to pin one, or \"text\", to write the fix");
+        return dj_fail(DEJALOG_INVALID,
+                       "give either \"comment\", to pin one, or \"text\", to write the fix");
     mark.kind = writes ? DJ_MARK_WRITE_FIX : DJ_MARK_PIN_FIX;
-    DJ_TRY(writes ? read_text(&mark, body, "text", DJ_MARKDOWN_LONGEST) : read_post(&mark, request, body));
+    DJ_TRY(writes ? read_text(&mark, body, "text", DJ_MARKDOWN_LONGEST)
+                  : read_post(&mark, request, body));
     return add_and_reply(request, mark);
 }
 
@@ -170,7 +173,8 @@ dejalog_status dj_api_set_duplicate(dj_request *request)
     DJ_TRY(read_ruling(&mark, &body, request));
     DJ_TRY(read_original(&mark, request, body));
     if (leads_to(request->db, mark.other, mark.thread))
-        return dj_fail(DEJALOG_CONFLICT, "a thread cannot duplicate itself, or a duplicate of itself");
+        return dj_fail(DEJALOG_CONFLICT,
+                       "a thread cannot duplicate itself, or a duplicate of itself");
     return add_and_reply(request, mark);
 }
 
@@ -232,7 +236,8 @@ dejalog_status dj_api_list_marks(dj_request *request)
     cJSON *list = dj_json_add_array(page, "marks");
     bool has_more = dj_listing_marks(list, arena, request->db, &filter);
     int64_t last = dj_json_get_int(cJSON_GetArrayItem(list, (int)filter.limit - 1), "id");
-    dj_json_add_text_or_null(page, "next", has_more ? dj_arena_format(arena, "%" PRId64, last) : DJ_S(""));
+    dj_json_add_text_or_null(page, "next",
+                             has_more ? dj_arena_format(arena, "%" PRId64, last) : DJ_S(""));
     return dj_reply_json(request, DJ_HTTP_OK, page);
 }
 

@@ -53,7 +53,8 @@ dejalog_status dj_api_metrics(dj_request *request)
     DJ_EACH (repo, &repos)
         threads += dj_listing_thread_count(request->db, repo->id);
     dj_buf out = dj_buf_new(LONGEST_METRICS);
-    dj_metrics_write_gauge(&out, "dejalog_issues", "Stored threads that the caller may see.", threads);
+    dj_metrics_write_gauge(&out, "dejalog_issues", "Stored threads that the caller may see.",
+                           threads);
     dj_metrics_write_gauge(&out, "dejalog_http_connections", "Open connections.",
                            (int64_t)dj_door_visits(server->door));
     dj_metrics_write_gauge(&out, "dejalog_http_requests_in_flight", "Requests begun and not ended.",
