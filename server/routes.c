@@ -7,6 +7,7 @@
 #define ISSUE REPO "/issues/{number}"
 
 #define OPEN DJ_ACCESS_OPEN
+#define SIGNED DJ_ACCESS_SIGNED
 #define ANYONE DJ_ACCESS_ANYONE
 #define MAINTAINER DJ_ACCESS_MAINTAINER
 
@@ -50,6 +51,12 @@ const dj_route dj_routes[] = {
 
     {"GET", API "/errors", dj_api_list_errors, MAINTAINER, DJ_WORK_FLUSH, SMALL},
     {"DELETE", API "/errors/{id}", dj_api_forget_error, MAINTAINER, DJ_WORK_COMMIT, SMALL},
+
+    {"POST", "/webhooks/github", dj_api_accept_delivery, SIGNED, DJ_WORK_COMMIT, DJ_MAX_DELIVERY},
+    {"GET", API "/bot", dj_api_bot_health, MAINTAINER, DJ_WORK_QUICK, SMALL},
+    {"GET", API "/bot/drafts", dj_api_list_drafts, MAINTAINER, DJ_WORK_SCAN, SMALL},
+    {"POST", API "/bot/drafts/{id}/approve", dj_api_approve_draft, MAINTAINER, DJ_WORK_COMMIT, SMALL},
+    {"DELETE", API "/bot/drafts/{id}", dj_api_discard_draft, MAINTAINER, DJ_WORK_COMMIT, SMALL},
 
     {"GET", API "/whoami", dj_api_whoami, ANYONE, DJ_WORK_QUICK, SMALL},
     {"GET", "/metrics", dj_api_metrics, ANYONE, DJ_WORK_SCAN, SMALL},

@@ -47,6 +47,7 @@ static dejalog_status start_parts(dj_server *server)
     server->feedback_rate = dj_rate_new(arena, options->feedback_limit, DJ_HOUR);
     server->metrics = dj_metrics_new(arena);
     DJ_TRY(dj_tally_start(&server->tally, arena, options->store));
+    DJ_TRY(dj_bot_start(&server->bot, options->store, &options->bot));
     DJ_TRY(dj_lane_start(&server->write_lane, arena, WRITERS));
     DJ_TRY(dj_lane_start(&server->slow_lane, arena, SLOW_WORKERS));
     return dj_daemon_start(server);
@@ -73,6 +74,7 @@ const char *dj_server_url(const dj_server *server)
 void dj_server_stop(dj_server *server)
 {
     dj_daemon_stop(server);
+    dj_bot_stop(server->bot);
     dj_arena_clear(&server->arena);
     free(server);
 }

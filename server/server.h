@@ -2,8 +2,7 @@
 #ifndef DJ_SERVER_SERVER_H
 #define DJ_SERVER_SERVER_H
 
-#include "kb/base/json.h"
-#include "kb/store/store.h"
+#include "server/bot/bot.h"
 
 /* Reads this machine's facts into `arena`. It may take seconds, and is called from any thread. */
 typedef dejalog_status dj_server_probe(cJSON **facts, dj_arena *arena);
@@ -26,6 +25,7 @@ typedef struct {
     bool count_errors;
     dj_server_probe *probe; /* or NULL */
     dj_slice probe_program; /* the bytes offered for download; may be empty */
+dj_bot_options bot;
 } dj_server_options;
 
 typedef struct dj_server dj_server;

@@ -23,6 +23,7 @@ struct dj_server {
     dj_rate *request_rate, *feedback_rate;
     dj_metrics *metrics;
     dj_tally *tally;
+    dj_bot *bot;
     _Atomic size_t in_flight;
     _Atomic bool stopping;
 };

@@ -4,10 +4,8 @@
 #include "kb/base/hash.h"
 #include "kb/base/text.h"
 #include "kb/store/sightings.h"
+#include "server/chore.h"
 #include "server/log.h"
-
-#include <errno.h>
-#include <pthread.h>
 
 enum {
     FLUSH_SECONDS = 10,
@@ -32,12 +30,10 @@ typedef struct {
 
 struct dj_tally {
     dj_store *store;
-    pthread_t thread;
+    dj_chore flusher;
     pthread_mutex_t flushing; /* so that a flush does not return before an earlier one */
     int64_t pruned_at;
     pthread_mutex_t lock; /* for all that follows */
-    pthread_cond_t wake;
-    bool stopping;
     counts pending;
     uint64_t ballots[REMEMBERED_VOTES]; /* hashes of client and target, the vote in the low bit */
 };
@@ -72,58 +68,20 @@ dejalog_status dj_tally_flush(dj_tally *tally)
     return status;
 }
 
-/* A vote is stored at once, since whoever cast it is looking. False if it is time to stop. */
-static bool wait_for_work(dj_tally *tally)
+static void flush_or_complain(void *tally)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += FLUSH_SECONDS;
-    pthread_mutex_lock(&tally->lock);
-    while (!tally->stopping && tally->pending.votes.count == 0 &&
-           pthread_cond_timedwait(&tally->wake, &tally->lock, &until) != ETIMEDOUT)
-        continue;
-    bool goes_on = !tally->stopping;
-    pthread_mutex_unlock(&tally->lock);
-    return goes_on;
-}
-
-static void *keep_flushing(void *tally)
-{
-    for (bool goes_on = true; goes_on;) {
-        goes_on = wait_for_work(tally);
-        if (dj_tally_flush(tally) != DEJALOG_OK)
-            dj_server_log("error: counts were lost: %s", dejalog_status_message());
-    }
-    return NULL;
-}
-
-static void stop_tally(void *object)
-{
-    dj_tally *tally = object;
-    pthread_mutex_lock(&tally->lock);
-    tally->stopping = true;
-    pthread_cond_signal(&tally->wake);
-    pthread_mutex_unlock(&tally->lock);
-    pthread_join(tally->thread, NULL);
+    if (dj_tally_flush(tally) != DEJALOG_OK)
+        dj_server_log("error: counts were lost: %s", dejalog_status_message());
 }
 
 dejalog_status dj_tally_start(dj_tally **out, dj_arena *arena, dj_store *store)
 {
     dj_tally *tally = DJ_NEW(arena, dj_tally, 1);
-    pthread_condattr_t monotonic;
     tally->store = store;
     pthread_mutex_init(&tally->flushing, NULL);
     pthread_mutex_init(&tally->lock, NULL);
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&tally->wake, &monotonic);
-    pthread_condattr_destroy(&monotonic);
-    errno = pthread_create(&tally->thread, NULL, keep_flushing, tally);
-    if (errno)
-        return dj_fail_errno("cannot start a thread");
-    dj_arena_on_clear(arena, stop_tally, tally);
     *out = tally;
-    return DEJALOG_OK;
+    return dj_chore_start(&tally->flusher, arena, FLUSH_SECONDS, flush_or_complain, tally);
 }
 
 static bool has_word(const cJSON *object, const char *key, const char *word)
@@ -227,7 +185,7 @@ dejalog_status dj_tally_vote(dj_feedback *change, dj_tally *tally, uint64_t clie
     if (change->fixed || change->not_mine) {
         target.known = dj_arena_copy(&pending->arena, target.known);
         *DJ_PUSH(&pending->arena, &pending->votes) = (vote){target, *change};
-        pthread_cond_signal(&tally->wake);
+        dj_chore_wake(&tally->flusher); /* whoever cast it is looking */
     }
     pthread_mutex_unlock(&tally->lock);
     return fits ? DEJALOG_OK : dj_fail(DEJALOG_BUSY, "too many votes wait to be stored");

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/bot_settings.h"
 #include "cli/terminal.h"
 #include "kb/base/buf.h"
 #include "kb/base/date.h"
@@ -67,6 +67,7 @@ static dejalog_status serve(dj_invocation *call)
 
     dj_server_options options = read_options(call);
     dj_server *server = NULL;
+    DJ_TRY(dj_call_bot_options(&options.bot, call));
     DJ_TRY(open_store(&options, call));
     sigset_t signals = hold_stop_signals();
     DJ_TRY(dj_server_start(&server, &options));
@@ -120,6 +121,6 @@ const dj_command dj_serve_command = {
                "is served read-only.",
     .example = "dejalog serve\n"
                "dejalog serve --public-host kb.example.org --trusted-proxy 127.0.0.1",
-    .settings = {settings},
+    .settings = {settings, dj_forge_settings, dj_bot_settings},
     .run = run,
 };

@@ -4,7 +4,7 @@
 
 #include "kb/store/threads.h"
 
-/* As dj_threads_erase(), and also its feedback and the pasted errors that repeat its text. */
+/* As dj_threads_erase(), with its feedback, the bot's copies and the errors pasted from it. */
 bool dj_erase_thread(dj_db *db, dj_thread_key key, dj_slice by);
 
 #endif

@@ -3,11 +3,16 @@
 #include "kb/store/db.h"
 #include "kb/store/repos.h"
 
+#define ORIGINAL_REPO \
+    "iif(s.original_number = 0, 0, iif(s.original_repo = '', t.repo_id, coalesce(" \
+    "(SELECT id FROM repos WHERE name = s.original_repo)," \
+    " (SELECT repo_id FROM repo_aliases WHERE name = s.original_repo))))"
+
 /* A public thread does not show an original that the caller may not see. */
 #define THREAD_COLUMNS                                                                             \
     "SELECT r.name, t.number, t.title, t.url, t.state, t.created_at, t.closed_at, t.active_at,"    \
     " t.comments, s.labels, s.fix, s.original_number,"                                             \
-    " (SELECT name FROM repos WHERE id = s.original_repo_id AND (?1 OR NOT private))"
+    " (SELECT name FROM repos WHERE id = " ORIGINAL_REPO " AND (?1 OR NOT private))"
 
 #define THREAD_FILTER                                                                              \
     " CROSS JOIN summaries s ON s.thread_id = t.id"                                                \
@@ -29,21 +34,11 @@ static const char threads_with_text[] = THREAD_COLUMNS
 #define SUMMARY_OF_THREAD                                                                          \
     " FROM threads t JOIN summaries s ON s.thread_id = t.id WHERE repo_id = ?1 AND number = ?2"
 
-static dj_slices names_in(dj_arena *arena, dj_slice json)
-{
-    dj_slices names = {0};
-    const cJSON *list = dj_json_own(arena, dj_json_parse_own(json));
-    const cJSON *name = NULL;
-    cJSON_ArrayForEach (name, list)
-        *DJ_PUSH(arena, &names) = dj_json_text(name);
-    return names;
-}
-
 static void add_thread(cJSON *item, dj_arena *arena, const dj_query *row)
 {
     static const char *const fixes[] = {"none", "suggested", "confirmed"};
     dj_slice repo = dj_query_bytes(row, 0);
-    dj_slices labels = names_in(arena, dj_query_bytes(row, 9));
+    dj_slices labels = dj_json_parse_texts(arena, dj_query_bytes(row, 9));
     dj_slice original_repo = dj_query_bytes(row, 12);
     dj_json_add_text(item, "id", dj_thread_id(arena, repo, dj_query_int(row, 1)));
     dj_json_add_text(item, "repo", repo);
@@ -96,13 +91,13 @@ int64_t dj_listing_thread_count(dj_db *db, int64_t repo_id)
 
 dj_slices dj_listing_labels_of(dj_arena *arena, dj_db *db, dj_thread_key thread)
 {
-    return names_in(arena, dj_db_text(db, arena, "SELECT s.labels" SUMMARY_OF_THREAD,
+    return dj_json_parse_texts(arena, dj_db_text(db, arena, "SELECT s.labels" SUMMARY_OF_THREAD,
                                       DJ_BIND(DJ_INT(thread.repo_id), DJ_INT(thread.number))));
 }
 
 dj_thread_key dj_listing_original_of(dj_db *db, dj_thread_key thread)
 {
-    dj_query row = dj_db_query(db, "SELECT original_repo_id, original_number" SUMMARY_OF_THREAD,
+    dj_query row = dj_db_query(db, "SELECT " ORIGINAL_REPO ", original_number" SUMMARY_OF_THREAD,
                                DJ_BIND(DJ_INT(thread.repo_id), DJ_INT(thread.number)));
     if (!dj_query_next(&row))
         return (dj_thread_key){0};

@@ -68,8 +68,13 @@ static dejalog_status read_body(dj_slices *names, dj_request *request)
 void dj_labels_push_changes(dj_request *request, dj_thread_key thread, const dj_slices *before)
 {
     dj_slices after = dj_listing_labels_of(request->arena, request->db, thread);
-    (void)before;
-    (void)after;
+    dj_bot *bot = request->server->bot;
+    DJ_EACH (label, before)
+        if (!find_label(&after, *label))
+            dj_bot_push_label(bot, request->db, thread, *label, false);
+    DJ_EACH (label, &after)
+        if (!find_label(before, *label))
+            dj_bot_push_label(bot, request->db, thread, *label, true);
 }
 
 /* A name in both lists is kept. */
