@@ -57,7 +57,10 @@ dejalog_status dj_server_start(dj_server **out, const dj_server_options *options
 {
     dj_server *server = dj_malloc(sizeof *server);
     server->options = *options;
-    server->options.count_errors &= !options->read_only;
+    if (options->read_only) {
+        server->options.count_errors = false;
+        server->options.bot = (dj_bot_options){.mode = DJ_BOT_OFF};
+    }
     dejalog_status status = start_parts(server);
     if (status == DEJALOG_OK)
         *out = server;
