@@ -44,7 +44,7 @@ static void stop(void *object)
 }
 
 dejalog_status dj_chore_start(dj_chore *chore, dj_arena *arena, int64_t seconds,
-                               void (*run)(void *payload), void *payload)
+                              void (*run)(void *payload), void *payload)
 {
     pthread_condattr_t monotonic;
     chore->seconds = seconds;

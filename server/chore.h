@@ -21,7 +21,7 @@ typedef struct {
 
 /* `chore` must be zeroed, and live as long as `arena`, whose clearing stops it. */
 dejalog_status dj_chore_start(dj_chore *chore, dj_arena *arena, int64_t seconds,
-                               void (*run)(void *payload), void *payload);
+                              void (*run)(void *payload), void *payload);
 void dj_chore_wake(dj_chore *chore);
 
 #endif

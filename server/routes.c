@@ -55,7 +55,8 @@ const dj_route dj_routes[] = {
     {"POST", "/webhooks/github", dj_api_accept_delivery, SIGNED, DJ_WORK_COMMIT, DJ_MAX_DELIVERY},
     {"GET", API "/bot", dj_api_bot_health, MAINTAINER, DJ_WORK_QUICK, SMALL},
     {"GET", API "/bot/drafts", dj_api_list_drafts, MAINTAINER, DJ_WORK_SCAN, SMALL},
-    {"POST", API "/bot/drafts/{id}/approve", dj_api_approve_draft, MAINTAINER, DJ_WORK_COMMIT, SMALL},
+    {"POST", API "/bot/drafts/{id}/approve", dj_api_approve_draft, MAINTAINER, DJ_WORK_COMMIT,
+     SMALL},
     {"DELETE", API "/bot/drafts/{id}", dj_api_discard_draft, MAINTAINER, DJ_WORK_COMMIT, SMALL},
 
     {"GET", API "/whoami", dj_api_whoami, ANYONE, DJ_WORK_QUICK, SMALL},

@@ -25,7 +25,7 @@ typedef struct {
     bool count_errors;
     dj_server_probe *probe; /* or NULL */
     dj_slice probe_program; /* the bytes offered for download; may be empty */
-dj_bot_options bot;
+    dj_bot_options bot;
 } dj_server_options;
 
 typedef struct dj_server dj_server;

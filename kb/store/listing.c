@@ -3,9 +3,9 @@
 #include "kb/store/db.h"
 #include "kb/store/repos.h"
 
-#define ORIGINAL_REPO \
-    "iif(s.original_number = 0, 0, iif(s.original_repo = '', t.repo_id, coalesce(" \
-    "(SELECT id FROM repos WHERE name = s.original_repo)," \
+#define ORIGINAL_REPO                                                                              \
+    "iif(s.original_number = 0, 0, iif(s.original_repo = '', t.repo_id, coalesce("                 \
+    "(SELECT id FROM repos WHERE name = s.original_repo),"                                         \
     " (SELECT repo_id FROM repo_aliases WHERE name = s.original_repo))))"
 
 /* A public thread does not show an original that the caller may not see. */
@@ -91,8 +91,9 @@ int64_t dj_listing_thread_count(dj_db *db, int64_t repo_id)
 
 dj_slices dj_listing_labels_of(dj_arena *arena, dj_db *db, dj_thread_key thread)
 {
-    return dj_json_parse_texts(arena, dj_db_text(db, arena, "SELECT s.labels" SUMMARY_OF_THREAD,
-                                      DJ_BIND(DJ_INT(thread.repo_id), DJ_INT(thread.number))));
+    return dj_json_parse_texts(arena,
+                               dj_db_text(db, arena, "SELECT s.labels" SUMMARY_OF_THREAD,
+                                          DJ_BIND(DJ_INT(thread.repo_id), DJ_INT(thread.number))));
 }
 
 dj_thread_key dj_listing_original_of(dj_db *db, dj_thread_key thread)

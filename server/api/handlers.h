@@ -29,7 +29,8 @@ dj_handler dj_api_add_feedback, dj_api_clear_feedback;
 dj_handler dj_api_list_errors, dj_api_forget_error;
 
 /* bot.c */
-dj_handler dj_api_accept_delivery, dj_api_bot_health, dj_api_list_drafts, dj_api_approve_draft, dj_api_discard_draft;
+dj_handler dj_api_accept_delivery, dj_api_bot_health, dj_api_list_drafts, dj_api_approve_draft,
+    dj_api_discard_draft;
 
 /* status.c */
 dj_handler dj_api_health, dj_api_whoami, dj_api_metrics;

@@ -42,8 +42,11 @@ static void claims_are_granted_in_turn_or_given_up(void **state)
     dj_claim claims[DJ_COUNT(sizes)];
     bool waiting[DJ_COUNT(sizes)] = {0};
     for (size_t i = 0; i < DJ_COUNT(sizes); i++) {
-        claims[i] = (dj_claim){.bytes = sizes[i], .give_up_at = 500, .pause = note_pause,
-                               .resume = note_resume, .payload = &waiting[i]};
+        claims[i] = (dj_claim){.bytes = sizes[i],
+                               .give_up_at = 500,
+                               .pause = note_pause,
+                               .resume = note_resume,
+                               .payload = &waiting[i]};
         assert_int_equal(dj_budget_claim(budget, &claims[i]), i == 0);
     }
     dj_budget_release(budget, &claims[0]);
