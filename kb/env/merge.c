@@ -1,0 +1,153 @@
+#include "kb/env/facts.h"
+#include "kb/env/schema.h"
+
+typedef struct {
+    dj_arena *arena;
+    dj_slices *notes;
+    cJSON *merged, *origins;
+} merging;
+
+static void note_disagreement(merging *m, const char *what, dj_slice log, dj_slice probe)
+{
+    if (m->notes)
+        *DJ_PUSH(m->arena, m->notes) = dj_arena_format(
+            m->arena, "The log and the probe disagree on %s: %.*s in the log, %.*s in the probe. "
+            "The log's is used.", what, DJ_FMT(log), DJ_FMT(probe));
+}
+
+static bool agree(dj_slice a, dj_slice b)
+{
+    bool are_versions = a.len && b.len && dj_is_digit(a.ptr[0]) && dj_is_digit(b.ptr[0]);
+    return are_versions ? dj_version_order(a, b) == 0 : dj_slice_equal_blind(a, b);
+}
+
+/* Tools cut names short, and put the maker's name before them or leave it out. */
+static bool same_model(const cJSON *logged, const cJSON *probed)
+{
+    static const char *const exact[] = {"vendor", "compute_capability", "gfx"};
+    for (size_t i = 0; i < DJ_COUNT(exact); i++) {
+        dj_slice a = dj_json_get_text(logged, exact[i]);
+        dj_slice b = dj_json_get_text(probed, exact[i]);
+        if (a.len && b.len && !dj_slice_equal_blind(a, b))
+            return false;
+    }
+    dj_slice a = dj_json_get_text(logged, "name");
+    dj_slice b = dj_json_get_text(probed, "name");
+    a = dj_slice_trim(dj_slice_range(a, 0, dj_slice_find(a, DJ_S(".."))));
+    if (dj_slice_starts_blind(a, DJ_S("NVIDIA ")))
+        a = dj_slice_from(a, strlen("NVIDIA "));
+    return !a.len || !b.len || dj_slice_has_blind(b, a) || dj_slice_has_blind(a, b);
+}
+
+static dj_slice name_of(const cJSON *gpu)
+{
+    dj_slice name = dj_json_get_text(gpu, "name");
+    return name.len ? name : DJ_S("an unnamed GPU");
+}
+
+/* The log's GPUs stand, and take from the probe the lasting facts that they lack. */
+static void merge_gpus(merging *m, cJSON *logged, const cJSON *probed)
+{
+    static const char *const lasting[] = {"name", "compute_capability", "gfx",
+                                          "memory_mib", "compute_mode", "mig"};
+    for (cJSON *gpu = logged->child; gpu && probed->child; gpu = gpu->next) {
+        const cJSON *twin = probed->child;
+        while (twin && !same_model(gpu, twin))
+            twin = twin->next;
+        if (!twin) {
+            note_disagreement(m, "the GPU", name_of(gpu), name_of(probed->child));
+            return;
+        }
+        for (size_t i = 0; i < DJ_COUNT(lasting); i++)
+            if (!dj_json_get(gpu, lasting[i]) && dj_json_get(twin, lasting[i]))
+                dj_json_add(gpu, lasting[i], cJSON_Duplicate(dj_json_get(twin, lasting[i]), true));
+    }
+}
+
+static void merge_packages(merging *m, cJSON *logged, const cJSON *probed)
+{
+    for (const cJSON *package = probed->child; package; package = package->next) {
+        dj_slice version = dj_json_get_text(logged, package->string);
+        if (version.len && !agree(version, dj_json_text(package)))
+            note_disagreement(m, package->string, version, dj_json_text(package));
+        if (version.len)
+            continue;
+        dj_json_add(logged, package->string, cJSON_Duplicate(package, true));
+        dj_slice key = dj_arena_format(m->arena, "%s.%s", logged->string, package->string);
+        dj_json_add_string(m->origins, key.ptr, "probe");
+    }
+}
+
+static void merge_fact(merging *m, const dj_fact *fact, const cJSON *logged, const cJSON *probed)
+{
+    cJSON *value = cJSON_Duplicate(logged ? logged : probed, true);
+    dj_json_add(m->merged, fact->name, value);
+    dj_json_add_string(m->origins, fact->name, logged ? "log" : "probe");
+    if (!logged || !probed)
+        return;
+    if (fact->kind == DJ_FACT_RECORDS)
+        merge_gpus(m, value, probed);
+    else if (fact->kind == DJ_FACT_VERSIONS)
+        merge_packages(m, value, probed);
+    else if (fact->label && !agree(dj_json_text(logged), dj_json_text(probed)))
+        note_disagreement(m, fact->label, dj_json_text(logged), dj_json_text(probed));
+}
+
+/* An environment may hold several frameworks, and only the build of the one that failed counts. */
+static const cJSON *probed_fact(const cJSON *probe, const char *name, dj_slice framework)
+{
+    const cJSON *builds = dj_json_get(probe, "builds");
+    if (!builds || !framework.len || strcmp(name, "build_cuda") != 0)
+        return dj_json_get(probe, name);
+    const cJSON *build = builds->child;
+    while (build && !dj_slice_equal(dj_slice_of(build->string), framework))
+        build = build->next;
+    return build;
+}
+
+cJSON *dj_facts_merge(dj_slices *notes, dj_arena *arena, const cJSON *log, const cJSON *probe)
+{
+    merging m = {arena, notes, dj_json_new_object(arena), cJSON_CreateObject()};
+    dj_slice framework = dj_json_get_text(log, "framework");
+    for (const dj_fact *fact = dj_facts; fact->name; fact++) {
+        const cJSON *logged = dj_json_get(log, fact->name);
+        const cJSON *probed = probed_fact(probe, fact->name, framework);
+        if (logged || probed)
+            merge_fact(&m, fact, logged, probed);
+    }
+    if (m.merged->child)
+        dj_json_add(m.merged, "origins", m.origins);
+    else
+        cJSON_Delete(m.origins);
+    return m.merged;
+}
+
+static bool is_probed(const cJSON *origin)
+{
+    return dj_slice_equal(dj_json_text(origin), DJ_S("probe"));
+}
+
+void dj_facts_drop_probed(cJSON *facts)
+{
+    cJSON *origins = dj_json_get(facts, "origins");
+    for (cJSON *origin = origins ? origins->child : NULL, *next = NULL; origin; origin = next) {
+        next = origin->next;
+        if (!is_probed(origin))
+            continue;
+        dj_slice name = dj_slice_of(origin->string);
+        bool is_package = dj_take_prefix(&name, DJ_S("frameworks."));
+        cJSON_DeleteItemFromObjectCaseSensitive(
+            is_package ? dj_json_get(facts, "frameworks") : facts, name.ptr);
+        cJSON_Delete(cJSON_DetachItemViaPointer(origins, origin));
+    }
+}
+
+bool dj_facts_were_probed(const cJSON *facts)
+{
+    const cJSON *origins = dj_json_get(facts, "origins");
+    const cJSON *origin = NULL;
+    cJSON_ArrayForEach (origin, origins)
+        if (is_probed(origin))
+            return true;
+    return false;
+}

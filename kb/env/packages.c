@@ -1,0 +1,69 @@
+/* Versions from pip list, pip freeze, conda list, and the reports that quote them. */
+#include "kb/env/reading.h"
+
+const dj_package dj_packages[] = {
+    {"torch", NULL},
+    {"pytorch", "frameworks.torch"},
+    {"torchvision", NULL},
+    {"torchaudio", NULL},
+    {"tensorflow", NULL},
+    {"tensorflow-gpu", "frameworks.tensorflow"},
+    {"keras", NULL},
+    {"jax", NULL},
+    {"jaxlib", NULL},
+    {"jax-cuda12-plugin", NULL},
+    {"jax-cuda13-plugin", NULL},
+    {"onnxruntime", NULL},
+    {"onnxruntime-gpu", "frameworks.onnxruntime"},
+    {"triton", NULL},
+    {"vllm", NULL},
+    {"sglang", NULL},
+    {"transformers", NULL},
+    {"diffusers", NULL},
+    {"accelerate", NULL},
+    {"deepspeed", NULL},
+    {"xformers", NULL},
+    {"flash-attn", NULL},
+    {"flash_attn", "frameworks.flash-attn"},
+    {"flashinfer", NULL},
+    {"flashinfer-python", "frameworks.flashinfer"},
+    {"bitsandbytes", NULL},
+    {"ctranslate2", NULL},
+    {"tensorrt", NULL},
+    {"ray", NULL},
+    {"numpy", NULL},
+    {"cudatoolkit", "runtime_cuda"},
+    {"cuda-cudart", "runtime_cuda"},
+    {"nvidia-cuda-runtime", "runtime_cuda"},
+    {"nvidia-cuda-runtime-cu11", "runtime_cuda"},
+    {"nvidia-cuda-runtime-cu12", "runtime_cuda"},
+    {"cudnn", "cudnn"},
+    {"nvidia-cudnn-cu11", "cudnn"},
+    {"nvidia-cudnn-cu12", "cudnn"},
+    {"nvidia-cudnn-cu13", "cudnn"},
+    {0}};
+
+void dj_reading_add_package(dj_reading *reading, const dj_package *package, const dj_sighting *at)
+{
+    static dj_pattern opening = DJ_PATTERN("^[\\s>*`-]*(?:\\[(?:pip3?|conda)\\] )?$");
+    /* The version, then conda's build and channel or an editable install's folder. */
+    static dj_pattern rest =
+        DJ_PATTERN("^\\**(?:==?|:\\**[ \\t]*|[ \\t]+)(\\d+\\.\\d+[\\w.+]{0,40})`?"
+                   "(?:[ \\t=]+(\\S*[\\d/]\\S*)(?:[ \\t]+\\S+)?)?[ \\t]*\\r?(?:\\n|$)");
+    static dj_pattern torch_build = DJ_PATTERN("^py[\\d.]+_(?:cuda(\\d+\\.\\d+)|cpu)"
+                                               "(?:[\\d.]*_cudnn(\\d+\\.\\d+\\.\\d+))?");
+    dj_captures found;
+    dj_captures build;
+    if (!dj_pattern_find(&found, &rest, at->after) || !dj_pattern_find(NULL, &opening, at->before))
+        return;
+    const char *key = package->key
+                          ? package->key
+                          : dj_arena_format(reading->arena, "frameworks.%s", package->name).ptr;
+    dj_reading_set(reading, key, found.group[1], DJ_WEIGHT_LISTED);
+    if (strcmp(package->name, "pytorch") == 0 &&
+        dj_pattern_find(&build, &torch_build, found.group[2])) {
+        dj_slice cuda = build.group[1].len ? build.group[1] : DJ_S("none");
+        dj_reading_set(reading, "build_cuda", cuda, DJ_WEIGHT_LISTED);
+        dj_reading_set(reading, "cudnn", build.group[2], DJ_WEIGHT_LISTED);
+    }
+}
