@@ -28,7 +28,7 @@ cJSON *dj_facts_merge(dj_slices *notes, dj_arena *arena, const cJSON *log, const
 /* Takes out of merged facts those that came from the probe. */
 void dj_facts_drop_probed(cJSON *facts);
 
-/* Whether any of merged facts came from the probe. */
-bool dj_facts_were_probed(const cJSON *facts);
+/* Whether they show a machine with no GPU at all, not even one that its driver has lost. */
+bool dj_facts_show_no_gpu(const cJSON *facts);
 
 #endif

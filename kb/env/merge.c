@@ -142,12 +142,8 @@ void dj_facts_drop_probed(cJSON *facts)
     }
 }
 
-bool dj_facts_were_probed(const cJSON *facts)
+bool dj_facts_show_no_gpu(const cJSON *facts)
 {
-    const cJSON *origins = dj_json_get(facts, "origins");
-    const cJSON *origin = NULL;
-    cJSON_ArrayForEach (origin, origins)
-        if (is_probed(origin))
-            return true;
-    return false;
+    const cJSON *gpus = dj_json_get(facts, "gpus");
+    return gpus && !gpus->child && dj_json_get_int(facts, "pci_gpus") == 0;
 }

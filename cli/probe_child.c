@@ -1,0 +1,123 @@
+#include "cli/probe_child.h"
+
+#include "kb/base/date.h"
+#include "kb/base/file.h"
+#include "kb/base/text.h"
+#include "kb/env/facts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    DEADLINE_SECONDS = 60, /* the probe gives up on drivers well before; this is for a dead disk */
+    READ_SIZE = 4096
+};
+
+static const char *probe_in(dj_arena *arena, dj_slice folder)
+{
+    const char *path = dj_arena_format(arena, "%.*s/dejalog-probe", DJ_FMT(folder)).ptr;
+    return folder.len && access(path, X_OK) == 0 ? path : NULL;
+}
+
+const char *dj_probe_path(dj_arena *arena)
+{
+    char own[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", own, sizeof own);
+    dj_slice folder = {own, length > 0 ? (size_t)length : 0};
+    const char *path =
+        probe_in(arena, dj_slice_range(folder, 0, dj_slice_find_last_char(folder, '/')));
+    for (dj_slice rest = dj_slice_of(getenv("PATH")); !path && dj_take_field(&folder, &rest, ':');)
+        path = probe_in(arena, folder);
+    return path;
+}
+
+/* With no signal blocked, whatever a server has done with its own. Returns an errno. */
+static int start(pid_t *child, const char *path, int output)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    char *arguments[] = {(char *)path, NULL};
+    int error = posix_spawn(child, path, &files, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+/* False if the deadline or the size limit came first. */
+static bool read_to_end(dj_buf *out, int input)
+{
+    int64_t deadline = dj_monotonic_ms() + DEADLINE_SECONDS * 1000;
+    for (int64_t left; (left = deadline - dj_monotonic_ms()) > 0 && !out->overflowed;) {
+        char bytes[READ_SIZE];
+        if (poll(&(struct pollfd){.fd = input, .events = POLLIN}, 1, (int)left) <= 0)
+            continue;
+        ssize_t length = read(input, bytes, sizeof bytes);
+        if (length == 0 || (length < 0 && errno != EINTR))
+            return true;
+        if (length > 0)
+            dj_buf_add(out, (dj_slice){bytes, (size_t)length});
+    }
+    return false;
+}
+
+dejalog_status dj_probe_run(cJSON **facts, dj_arena *arena)
+{
+    const char *path = dj_probe_path(arena);
+    if (!path)
+        return dj_fail(DEJALOG_NOT_FOUND, "dejalog-probe is neither beside dejalog nor on PATH; "
+                                          "`make probe` builds it");
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return dj_fail_errno("cannot run %s", path);
+    pid_t child = 0;
+    int error = start(&child, path, ends[1]);
+    close(ends[1]);
+    dj_buf out = dj_buf_new(DJ_MAX_FACTS);
+    bool finished = !error && read_to_end(&out, ends[0]);
+    close(ends[0]);
+    dj_slice printed = dj_buf_finish(&out, arena);
+    if (error) {
+        errno = error;
+        return dj_fail_errno("cannot run %s", path);
+    }
+    if (!finished)
+        kill(child, SIGKILL);
+    waitpid(child, NULL, finished ? 0 : WNOHANG);
+    if (!finished)
+        return dj_fail(DEJALOG_IO, "%s did not finish in %d seconds", path, DEADLINE_SECONDS);
+    if (dj_json_parse(facts, arena, printed) != DEJALOG_OK || !cJSON_IsObject(*facts))
+        return dj_fail(DEJALOG_IO, "%s printed no facts", path);
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_probe_read_file(cJSON **facts, dj_arena *arena, const char *path)
+{
+    dj_slice text;
+    DJ_TRY(strcmp(path, "-") == 0
+               ? dj_file_read_fd(&text, arena, STDIN_FILENO, "standard input", DJ_MAX_FACTS)
+               : dj_file_read(&text, arena, path, DJ_MAX_FACTS));
+    if (dj_text_decode(&text, arena, text) == DEJALOG_OK) {
+        /* srun and ssh put their own lines around it. */
+        dj_facts_read(facts, arena, text);
+        if (*facts || (dj_json_parse(facts, arena, text) == DEJALOG_OK && cJSON_IsObject(*facts)))
+            return DEJALOG_OK;
+        if (*facts)
+            dj_status_set_message("it is not a JSON object");
+    }
+    return dj_fail(DEJALOG_INVALID, "%s is not the output of `dejalog probe`: %s", path,
+                   dejalog_status_message());
+}

@@ -1,0 +1,14 @@
+/* Asks a team's server in place of the local database. */
+#ifndef DJ_CLI_REMOTE_H
+#define DJ_CLI_REMOTE_H
+
+#include "kb/match/match.h"
+
+/*
+ * Posts the request, redacted, to the server whose base address is `url`, with the token in
+ * DEJALOG_TOKEN if that is set. The answer lives in `arena`.
+ */
+dejalog_status dj_remote_match(cJSON **answer, dj_arena *arena, const char *url,
+                               const dj_match_request *request);
+
+#endif

@@ -1,0 +1,179 @@
+/*
+ * The text is squeezed down to its letters and digits, a block at a time, and one automaton looks
+ * there for every pattern's anchor. Only near an anchor is the pattern itself tried.
+ */
+#include "kb/known/catalog.h"
+
+#include "kb/base/embedded.h"
+#include "kb/base/pattern.h"
+
+#include <pthread.h>
+
+enum {
+    BLOCK = 4096,
+    REACH = 1000, /* of a match, on each side of its anchor */
+    LINE_REACH = 400,
+    STEPS_A_PATTERN = 1000000,
+    STEPS_TO_START = 200000,
+    STEPS_A_BYTE = 40,
+    MOST_STEPS = 20000000
+};
+
+struct dj_catalog_pattern {
+    size_t entry;
+    const dj_wording *wording;
+};
+
+typedef struct {
+    dj_hits *hits;
+    dj_arena *arena;
+    const dj_catalog *catalog;
+    dj_slice text;
+    bool *found;    /* by entry */
+    int64_t *spent; /* by pattern; both are made at the first anchor */
+    int64_t steps;
+} search;
+
+const dj_catalog *dj_catalog_new(dj_arena *arena, const dj_entry *entries, size_t count)
+{
+    dj_catalog *catalog = DJ_NEW(arena, dj_catalog, 1);
+    dj_slices anchors = {0};
+    *catalog = (dj_catalog){.entries = entries, .count = count};
+    for (size_t i = 0; i < count; i++) {
+        DJ_EACH (wording, &entries[i].patterns) {
+            *DJ_PUSH(arena, &catalog->patterns) = (struct dj_catalog_pattern){i, wording};
+            *DJ_PUSH(arena, &anchors) = wording->anchor;
+        }
+    }
+    catalog->anchors = dj_phrases_new(arena, anchors.items, anchors.count);
+    return catalog;
+}
+
+static dj_arena built_in_arena;
+static const dj_catalog *built_in;
+
+static void read_built_in(void)
+{
+    dj_arena *arena = &built_in_arena;
+    DJ_ARRAY(dj_entry) entries = {0};
+    for (const dj_embedded_file *file = dj_kb_files; file->path; file++) {
+        dj_slice path = dj_slice_of(file->path);
+        if (dj_slice_starts(path, DJ_S("kb/known/")) &&
+            dj_entry_parse(DJ_PUSH(arena, &entries), arena, dj_entry_slug_of(arena, path),
+                           file->bytes) != DEJALOG_OK) {
+            fprintf(stderr, "dejalog: %s: %s\n", file->path, dejalog_status_message());
+            abort();
+        }
+    }
+    built_in = dj_catalog_new(arena, entries.items, entries.count);
+}
+
+const dj_catalog *dj_catalog_built_in(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_built_in);
+    return built_in;
+}
+
+dj_slice dj_line_around(dj_slice text, dj_slice part, size_t reach)
+{
+    size_t start = (size_t)(part.ptr - text.ptr);
+    size_t end = start + part.len;
+    for (size_t left = reach; left && start && text.ptr[start - 1] != '\n'; left--)
+        start--;
+    for (size_t left = reach; left && end < text.len && text.ptr[end] != '\n'; left--)
+        end++;
+    while (start < end && (text.ptr[start] & 0xC0) == 0x80)
+        start++;
+    while (end > start && end < text.len && (text.ptr[end] & 0xC0) == 0x80)
+        end--;
+    return dj_slice_range(text, start, end);
+}
+
+/* A statement that raises, tests for or searches for the message, where no program printed it. */
+static bool is_quoted_by_code(dj_slice line, dj_slice match)
+{
+    static dj_pattern opening = DJ_PATTERN(
+        "^[\\s\\d>+$|-]*(?:(?:if|elif|raise|assert|except|return|throw|grep|with|case)\\b|"
+        "(?:print|printf|TORCH_CHECK|warnings\\.warn|log(?:ger|ging)?\\.\\w+)\\(|"
+        "[A-Za-z_][\\w.]* = )[^\"']*[\"'][^\"']*$");
+    static dj_pattern closing = DJ_PATTERN("^[^\"'\\n]{0,40}[\"'] (?:not )?in (?:str\\(|\\w+[.:])");
+    size_t start = match.ptr > line.ptr ? (size_t)(match.ptr - line.ptr) : 0;
+    return dj_pattern_find(NULL, &opening, dj_slice_range(line, 0, start)) ||
+           dj_pattern_find(NULL, &closing, dj_slice_from(line, start + match.len));
+}
+
+static bool is_excepted(const dj_entry *entry, dj_slice line, int64_t *steps)
+{
+    dj_slice found;
+    DJ_EACH (wording, &entry->unless)
+        if (dj_wording_find(&found, wording, line, 0, steps))
+            return true;
+    return *steps <= 0;
+}
+
+/* Looks for a match that holds the anchor which ends at byte `at`. */
+static bool match_near(dj_slice *out, const search *s, const struct dj_catalog_pattern *pattern,
+                       size_t at, int64_t *steps)
+{
+    dj_slice window = dj_slice_range(s->text, 0, at + REACH);
+    size_t from = at - DJ_MIN(at, (size_t)REACH);
+    while (dj_wording_find(out, pattern->wording, window, from, steps)) {
+        dj_slice line = dj_line_around(s->text, *out, LINE_REACH);
+        *steps -= (int64_t)line.len;
+        if (!is_quoted_by_code(line, *out) &&
+            !is_excepted(&s->catalog->entries[pattern->entry], line, steps))
+            return true;
+        from = (size_t)(out->ptr - window.ptr) + out->len;
+    }
+    return false;
+}
+
+static void try_pattern(search *s, size_t index, size_t at)
+{
+    const struct dj_catalog_pattern *pattern = &s->catalog->patterns.items[index];
+    if (!s->found) {
+        s->found = DJ_NEW(s->arena, bool, s->catalog->count);
+        s->spent = DJ_NEW(s->arena, int64_t, s->catalog->patterns.count);
+    }
+    int64_t allowed = DJ_MIN(s->steps, STEPS_A_PATTERN - s->spent[index]);
+    if (s->found[pattern->entry] || allowed <= 0)
+        return;
+    int64_t steps = allowed;
+    dj_slice match;
+    s->found[pattern->entry] = match_near(&match, s, pattern, at, &steps);
+    s->spent[index] += allowed - steps;
+    s->steps -= allowed - steps;
+    if (s->found[pattern->entry])
+        *DJ_PUSH(s->arena, s->hits) = (dj_hit){&s->catalog->entries[pattern->entry], pattern->wording->source, match};
+}
+
+/* Appends the block's letters and digits, with where each was. No branch depends on the text. */
+static size_t squeeze(char *letters, uint16_t *places, size_t length, dj_slice block)
+{
+    for (size_t i = 0; i < block.len; i++) {
+        unsigned char c = (unsigned char)block.ptr[i];
+        letters[length] = (char)c;
+        places[length] = (uint16_t)i;
+        length += ((unsigned)(c | ' ') - 'a' < 26) | ((unsigned)c - '0' < 10);
+    }
+    return length;
+}
+
+void dj_catalog_search(dj_hits *out, dj_arena *arena, const dj_catalog *catalog, dj_slice text)
+{
+    char letters[DJ_MAX_ANCHOR + BLOCK];
+    uint16_t places[DJ_MAX_ANCHOR + BLOCK];
+    search s = {.hits = out, .arena = arena, .catalog = catalog, .text = text};
+    s.steps = (int64_t)DJ_MIN(STEPS_TO_START + STEPS_A_BYTE * text.len, (size_t)MOST_STEPS);
+    size_t carried = 0;
+    for (size_t at = 0; at < text.len && catalog->count && s.steps > 0; at += BLOCK) {
+        size_t length = squeeze(letters, places, carried, dj_slice_range(text, at, at + BLOCK));
+        dj_phrase_scan scan = dj_phrases_scan(catalog->anchors, (dj_slice){letters, length});
+        while (dj_phrases_next(&scan))
+            if (scan.end > carried)
+                try_pattern(&s, scan.index, at + places[scan.end - 1]);
+        carried = DJ_MIN(length, (size_t)DJ_MAX_ANCHOR);
+        memmove(letters, letters + length - carried, carried);
+    }
+}

@@ -1,0 +1,270 @@
+#include "kb/known/entry.h"
+
+#include "kb/env/yaml.h"
+
+enum {
+    MAX_SLUG = 80,
+    MAX_PATTERNS = 32,
+    MAX_CAUSES = 16,
+    MAX_RULES = 16
+};
+
+/* `*front` keeps its opening line, so that YAML's line numbers are the file's. */
+static bool split(dj_slice *front, dj_slice *body, dj_slice text)
+{
+    dj_take_prefix(&text, DJ_S("\xEF\xBB\xBF"));
+    text = dj_slice_trim_start(text);
+    dj_slice line;
+    *body = text;
+    if (!dj_take_line(&line, body) || !dj_slice_equal(dj_slice_trim_end(line), DJ_S("---")))
+        return false;
+    while (dj_take_line(&line, body)) {
+        if (dj_slice_equal(dj_slice_trim_end(line), DJ_S("---"))) {
+            *front = dj_slice_range(text, 0, (size_t)(line.ptr - text.ptr));
+            return true;
+        }
+    }
+    return false;
+}
+
+bool dj_entry_recognise(dj_slice text)
+{
+    dj_slice front;
+    dj_slice body;
+    return split(&front, &body, text) && dj_slice_has(front, DJ_S("\npatterns:"));
+}
+
+dj_slice dj_entry_slug_of(dj_arena *arena, dj_slice path)
+{
+    dj_slice name = dj_slice_from(path, dj_slice_find_last_char(path, '/') + 1);
+    name = dj_slice_range(name, 0, dj_slice_find_last_char(name, '.'));
+    char slug[MAX_SLUG];
+    size_t length = 0;
+    for (size_t i = 0; i < name.len && length < MAX_SLUG; i++) {
+        if (dj_is_alnum(name.ptr[i]))
+            slug[length++] = dj_lower(name.ptr[i]);
+        else if (length && slug[length - 1] != '-')
+            slug[length++] = '-';
+    }
+    return dj_arena_copy(arena, (dj_slice){slug, length - (length && slug[length - 1] == '-')});
+}
+
+static dejalog_status read_text(dj_slice *out, const cJSON *value, const char *key)
+{
+    if (!cJSON_IsString(value))
+        return dj_fail(DEJALOG_INVALID, "\"%s\" must be text; quote it if it has \": \" in it", key);
+    *out = dj_slice_trim(dj_json_text(value));
+    return DEJALOG_OK;
+}
+
+/* A list of texts, or one text. */
+static dejalog_status read_texts(dj_slices *out, dj_arena *arena, const cJSON *value)
+{
+    if (!cJSON_IsArray(value))
+        return read_text(DJ_PUSH(arena, out), value, value->string);
+    for (const cJSON *item = value->child; item; item = item->next)
+        DJ_TRY(read_text(DJ_PUSH(arena, out), item, value->string));
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_wordings(dj_wordings *out, dj_arena *arena, const cJSON *value)
+{
+    dj_slices sources = {0};
+    DJ_TRY(read_texts(&sources, arena, value));
+    if (sources.count > MAX_PATTERNS)
+        return dj_fail(DEJALOG_INVALID, "\"%s\" has more than %d", value->string, MAX_PATTERNS);
+    DJ_EACH (source, &sources)
+        DJ_TRY(dj_wording_parse(DJ_PUSH(arena, out), arena, *source));
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_sources(dj_slices *out, dj_arena *arena, const cJSON *value)
+{
+    DJ_TRY(read_texts(out, arena, value));
+    DJ_EACH (url, out)
+        if (!dj_slice_starts(*url, DJ_S("https://")) && !dj_slice_starts(*url, DJ_S("http://")))
+            return dj_fail(DEJALOG_INVALID, "a source must be an http or https URL");
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_role(dj_role *out, const cJSON *value)
+{
+    for (*out = DJ_ROLE_CAUSE; *out <= DJ_ROLE_NOISE; ++*out)
+        if (dj_slice_equal(dj_json_text(value), dj_slice_of(dj_role_name(*out))))
+            return DEJALOG_OK;
+    return dj_fail(DEJALOG_INVALID, "\"role\" must be cause, symptom, warning or noise");
+}
+
+static dejalog_status read_truth(bool *out, const cJSON *value)
+{
+    *out = cJSON_IsTrue(value);
+    return cJSON_IsBool(value)
+               ? DEJALOG_OK
+               : dj_fail(DEJALOG_INVALID, "\"%s\" must be true or false", value->string);
+}
+
+static dejalog_status read_key(dj_entry *entry, dj_arena *arena, const cJSON *value)
+{
+    const char *key = value->string;
+    if (strcmp(key, "title") == 0)
+        return read_text(&entry->title, value, key);
+    if (strcmp(key, "example") == 0)
+        return read_text(&entry->example, value, key);
+    if (strcmp(key, "settle") == 0)
+        return read_text(&entry->settle, value, key);
+    if (strcmp(key, "role") == 0)
+        return read_role(&entry->role, value);
+    if (strcmp(key, "generic") == 0)
+        return read_truth(&entry->is_generic, value);
+    if (strcmp(key, "needs_gpu") == 0)
+        return read_truth(&entry->needs_gpu, value);
+    if (strcmp(key, "patterns") == 0)
+        return read_wordings(&entry->patterns, arena, value);
+    if (strcmp(key, "unless") == 0)
+        return read_wordings(&entry->unless, arena, value);
+    if (strcmp(key, "sources") == 0)
+        return read_sources(&entry->sources, arena, value);
+    return dj_fail(DEJALOG_INVALID,
+                   "unknown key \"%.40s\": the keys are title, role, patterns, unless, example, "
+                   "sources, settle, generic and needs_gpu",
+                   key);
+}
+
+/* The body is read a line at a time, into the summary and then into each cause's fix. */
+typedef struct {
+    dj_arena *arena;
+    dj_entry *entry;
+    dj_cause cause;
+    dj_buf text;
+    enum {
+        IN_PROSE,
+        IN_SHELL,
+        IN_OTHER_CODE
+    } place;
+    bool continues_command;
+} body_reader;
+
+static void read_code_line(body_reader *r, dj_slice line)
+{
+    dj_slices *commands = &r->cause.commands;
+    line = dj_slice_trim(line);
+    if (r->place != IN_SHELL || !line.len || line.ptr[0] == '#')
+        return;
+    dj_take_prefix(&line, DJ_S("$ "));
+    if (r->continues_command && commands->count) {
+        dj_slice *last = &commands->items[commands->count - 1];
+        *last = dj_arena_format(r->arena, "%.*s\n  %.*s", DJ_FMT(*last), DJ_FMT(line));
+    } else {
+        *DJ_PUSH(r->arena, commands) = line;
+    }
+    r->continues_command = dj_slice_ends(line, DJ_S("\\"));
+}
+
+static void read_fence(body_reader *r, dj_slice language)
+{
+    bool is_shell = dj_slice_equal(language, DJ_S("sh")) || dj_slice_equal(language, DJ_S("bash")) ||
+                    dj_slice_equal(language, DJ_S("shell"));
+    r->place = r->place != IN_PROSE ? IN_PROSE : is_shell ? IN_SHELL : IN_OTHER_CODE;
+    r->continues_command = false;
+}
+
+/* "holds when `CONDITION`: REASON", from after the bullet. */
+static dejalog_status read_rule(body_reader *r, dj_slice line)
+{
+    static const char *const openings[] = {[DJ_RULE_HOLDS] = "holds when `",
+                                           [DJ_RULE_FAULT] = "is a fault when `",
+                                           [DJ_RULE_RULES_OUT] = "ruled out when `"};
+    for (size_t kind = 0; kind < DJ_COUNT(openings) && r->cause.rules.count < MAX_RULES; kind++) {
+        dj_slice rest = line;
+        dj_slice condition;
+        if (dj_take_prefix(&rest, dj_slice_of(openings[kind])) &&
+            dj_take_field(&condition, &rest, '`') && dj_take_prefix(&rest, DJ_S(": "))) {
+            *DJ_PUSH(r->arena, &r->cause.rules) = (dj_rule){kind, condition, dj_slice_trim(rest)};
+            return DEJALOG_OK;
+        }
+    }
+    return dj_fail(DEJALOG_INVALID,
+                   "\"%.*s\": a cause has up to %d checks, each \"holds when\", \"is a fault when\" "
+                   "or \"ruled out when\", a `condition`, a colon and the reason",
+                   DJ_FMT(line), MAX_RULES);
+}
+
+/* What comes before the first heading is the summary; with no heading at all, it is the fix. */
+static dejalog_status end_section(body_reader *r, bool is_last)
+{
+    r->cause.fix = dj_arena_copy(r->arena, dj_slice_trim(dj_buf_slice(&r->text)));
+    dj_buf_reset(&r->text);
+    if (!r->cause.title.len && !is_last) {
+        r->entry->summary = r->cause.fix;
+        return r->cause.rules.count
+                   ? dj_fail(DEJALOG_INVALID, "a check must come under its cause's heading")
+                   : DEJALOG_OK;
+    }
+    if (!r->cause.fix.len)
+        return dj_fail(DEJALOG_INVALID, "a cause has no fix under it");
+    if (r->entry->causes.count == MAX_CAUSES)
+        return dj_fail(DEJALOG_INVALID, "it has more than %d causes", MAX_CAUSES);
+    *DJ_PUSH(r->arena, &r->entry->causes) = r->cause;
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_line(body_reader *r, dj_slice line)
+{
+    const size_t rule_opening = sizeof "is a fault when `";
+    dj_slice rest = dj_slice_trim(line);
+    if (dj_take_prefix(&rest, DJ_S("```"))) {
+        read_fence(r, rest);
+    } else if (r->place != IN_PROSE) {
+        read_code_line(r, line);
+    } else if (dj_take_prefix(&rest, DJ_S("## "))) {
+        DJ_TRY(end_section(r, false));
+        r->cause = (dj_cause){.title = dj_slice_trim(rest)};
+        return DEJALOG_OK;
+    } else if (dj_take_prefix(&rest, DJ_S("- ")) || dj_take_prefix(&rest, DJ_S("* "))) {
+        if (dj_slice_has(dj_slice_range(rest, 0, rule_opening), DJ_S(" when `")))
+            return read_rule(r, rest);
+        if (dj_slice_equal(rest, DJ_S("fix confirmed"))) {
+            r->cause.fix_confirmed = true;
+            return DEJALOG_OK;
+        }
+    }
+    dj_buf_add(&r->text, line);
+    dj_buf_add_char(&r->text, '\n');
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_body(dj_entry *entry, dj_arena *arena, dj_slice body)
+{
+    body_reader r = {.arena = arena, .entry = entry, .text = dj_buf_new(DJ_MAX_ENTRY + 1)};
+    dejalog_status status = DEJALOG_OK;
+    for (dj_slice line; status == DEJALOG_OK && dj_take_line(&line, &body);)
+        status = read_line(&r, line);
+    if (status == DEJALOG_OK)
+        status = end_section(&r, true);
+    dj_buf_free(&r.text);
+    return status;
+}
+
+dejalog_status dj_entry_parse(dj_entry *out, dj_arena *arena, dj_slice slug, dj_slice text)
+{
+    dj_slice front;
+    dj_slice body;
+    cJSON *keys = NULL;
+    *out = (dj_entry){.slug = slug};
+    if (text.len > DJ_MAX_ENTRY)
+        return dj_fail(DEJALOG_INVALID, "an entry is at most %zu KiB", DJ_MAX_ENTRY / DJ_KIB);
+    if (!slug.len)
+        return dj_fail(DEJALOG_INVALID, "its file name needs ASCII letters or digits, for its slug");
+    if (!split(&front, &body, text))
+        return dj_fail(DEJALOG_INVALID, "it must start with front matter between two --- lines");
+    DJ_TRY(dj_yaml_parse(&keys, arena, front));
+    for (const cJSON *key = cJSON_IsObject(keys) ? keys->child : NULL; key; key = key->next)
+        DJ_TRY(read_key(out, arena, key));
+    const char *missing = !out->title.len        ? "title"
+                          : !out->patterns.count ? "patterns"
+                          : !out->example.len    ? "example"
+                                                 : NULL;
+    if (missing)
+        return dj_fail(DEJALOG_INVALID, "its front matter has no \"%s\"", missing);
+    return read_body(out, arena, body);
+}

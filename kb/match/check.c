@@ -1,0 +1,147 @@
+#include "kb/env/schema.h"
+#include "kb/match/mention.h"
+
+/* The one command that would tell most about the causes that are still open; or none. */
+static dj_slice command_for(const dj_answer *answer, const dj_entry *entry,
+                            const dj_findings *findings)
+{
+    bool lacked_a_fact = false;
+    unsigned shown_by = DJ_SHOWN_BY_ALL;
+    DJ_EACH (finding, findings) {
+        lacked_a_fact |= finding->lacked_a_fact;
+        shown_by &= ~finding->not_shown_by;
+    }
+    /* Only a whole probe says whether this is a cluster; facts written by hand may lack much. */
+    if (!lacked_a_fact || dj_json_get(answer->facts, "slurm"))
+        return entry->settle;
+    if (dj_json_get_bool(answer->facts, DJ_PROBED_ELSEWHERE))
+        return DJ_S("srun --gres=gpu:1 dejalog probe");
+    if ((shown_by & DJ_SHOWN_BY_SMI) && !dj_json_get(answer->facts, "gpus"))
+        return DJ_S("nvidia-smi");
+    if ((shown_by & DJ_SHOWN_BY_COLLECT_ENV) && !dj_json_get(answer->facts, "glibc") &&
+        dj_slice_equal(dj_json_get_text(answer->facts, "framework"), DJ_S("torch")))
+        return DJ_S("python -m torch.utils.collect_env");
+    return DJ_S("dejalog probe");
+}
+
+static void add_reason(cJSON *reasons, dj_slice reason)
+{
+    for (const cJSON *given = reasons->child; given; given = given->next)
+        if (dj_slice_equal(dj_json_text(given), reason))
+            return;
+    dj_json_add_text(reasons, NULL, reason);
+}
+
+cJSON *dj_found_set_environment(dj_found *found, const dj_answer *answer, const dj_entry *entry,
+                                const dj_findings *findings)
+{
+    dj_truth verdict = dj_findings_verdict(findings);
+    cJSON *environment = dj_json_add_object(found->json, "environment");
+    dj_json_add_string(environment, "verdict", dj_verdict_name(verdict));
+    cJSON *reasons = dj_json_add_array(environment, "reasons");
+    cJSON *causes = findings->count ? dj_json_add_array(environment, "causes") : NULL;
+    DJ_EACH (finding, findings) {
+        cJSON *cause = dj_json_add_object(causes, NULL);
+        dj_slice title = finding->cause->title.len ? finding->cause->title : entry->title;
+        dj_json_add_text(cause, "title", title);
+        dj_json_add_string(cause, "verdict", dj_verdict_name(finding->holds));
+        if (finding->holds == DJ_UNKNOWN)
+            continue;
+        dj_json_add_text(cause, "reason", finding->reason);
+        if (finding->holds == verdict)
+            add_reason(reasons, finding->reason);
+        else if (verdict == DJ_UNKNOWN)
+            add_reason(reasons, dj_arena_format(answer->arena, "Not \"%.*s\": %.*s", DJ_FMT(title),
+                                                DJ_FMT(finding->reason)));
+    }
+    dj_slice command = {0};
+    if (verdict == DJ_UNKNOWN && findings->count)
+        command = command_for(answer, entry, findings);
+    if (command.len)
+        dj_json_add_text(environment, "command", command);
+    found->verdict = (dj_verdict)verdict;
+    if (verdict == DJ_NO)
+        found->level = DJ_LEVEL_WEAK;
+    return environment;
+}
+
+/* A known error that both the thread and the report show. */
+typedef struct {
+    const dj_mention *ours;
+    dj_scope theirs;
+} shared_entry;
+
+/*
+ * The entry of the thread's error that matched. If that is only a symptom, a cause that both sides
+ * also show comes before it. The report's mentions are looked for only once a thread needs them.
+ */
+static shared_entry entry_for(const dj_answer *answer, const dj_found *thread, dj_mentions *ours)
+{
+    shared_entry best = {0};
+    DJ_EACH (message, &thread->their_errors) {
+        dj_hits hits = dj_answer_search_known(answer, *message);
+        if (hits.count && !ours->items) {
+            *ours = dj_answer_mentions(answer);
+            ours->items = ours->items ? ours->items : DJ_NEW(answer->arena, dj_mention, 1);
+        }
+        DJ_EACH (hit, &hits)
+            DJ_EACH (mention, ours)
+                if (mention->entry == hit->entry &&
+                    (!best.ours || hit->entry->role < best.ours->entry->role))
+                    best = (shared_entry){mention, dj_scope_at(answer->arena, thread->their_facts,
+                                                               *message, hit->text)};
+        if (!best.ours || best.ours->entry->role != DJ_ROLE_SYMPTOM)
+            break;
+    }
+    return best.ours && !best.ours->entry->is_generic ? best : (shared_entry){0};
+}
+
+/* Our findings on the causes that the thread's own facts leave standing. */
+static dj_findings judge_thread(dj_arena *arena, const shared_entry *shared)
+{
+    dj_findings theirs = dj_entry_judge(shared->ours->entry, &shared->theirs);
+    dj_findings ours = dj_entry_judge(shared->ours->entry, &shared->ours->scope);
+    dj_findings standing = {0};
+    DJ_EACH (finding, &ours)
+        DJ_EACH (their, &theirs)
+            if (their->cause == finding->cause && their->holds != DJ_NO)
+                *DJ_PUSH(arena, &standing) = *finding;
+    return standing;
+}
+
+/* A verdict confirms a cause and not the thread's advice, which stays in "fixes". */
+static void lead_with(dj_found *thread, dj_arena *arena, const dj_cause *cause)
+{
+    cJSON *fixes = dj_json_get(thread->json, "fixes");
+    dj_json_set(thread->json, "fix", dj_cause_fix_json(arena, cause));
+    if (fixes)
+        cJSON_InsertItemInArray(fixes, 0, dj_cause_fix_json(arena, cause));
+    thread->fix = cause->fix_confirmed ? DJ_FIX_CONFIRMED : DJ_FIX_SUGGESTED;
+}
+
+static void link_to_entry(dj_found *thread, const dj_answer *answer, const dj_mention *mention)
+{
+    dj_slice id = dj_known_id(answer->arena, mention->entry, mention->repo);
+    DJ_EACH (found, &answer->found)
+        if (found->is_known && dj_slice_equal(dj_json_get_text(found->json, "id"), id))
+            dj_json_add_text(thread->json, "known", id);
+}
+
+void dj_answer_check(dj_answer *answer)
+{
+    dj_mentions mentions = {0};
+    DJ_EACH (thread, &answer->found) {
+        if (thread->is_known)
+            continue;
+        shared_entry shared = entry_for(answer, thread, &mentions);
+        dj_findings findings = shared.ours ? judge_thread(answer->arena, &shared) : (dj_findings){0};
+        cJSON *environment = dj_found_set_environment(
+            thread, answer, shared.ours ? shared.ours->entry : NULL, &findings);
+        if (thread->their_facts && thread->their_facts->child)
+            dj_json_add(environment, "reporter", cJSON_Duplicate(thread->their_facts, true));
+        if (findings.count)
+            link_to_entry(thread, answer, shared.ours);
+        if (thread->verdict == DJ_VERDICT_CONFIRMED)
+            lead_with(thread, answer->arena, findings.items[0].cause);
+    }
+}

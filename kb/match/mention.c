@@ -1,0 +1,140 @@
+#include "kb/match/mention.h"
+
+#include "kb/store/entries.h"
+
+enum {
+    QUOTE_REACH = 200,
+    MESSAGE_REACH = 1200,
+    NEARBY_REACH = 3000
+};
+
+dj_slice dj_known_id(dj_arena *arena, const dj_entry *entry, dj_slice repo)
+{
+    return dj_arena_format(arena, "known:%.*s%s%.*s", DJ_FMT(repo), repo.len ? "/" : "",
+                           DJ_FMT(entry->slug));
+}
+
+void dj_known_add_names(cJSON *json, dj_arena *arena, const dj_entry *entry, dj_slice repo)
+{
+    dj_json_add_text(json, "id", dj_known_id(arena, entry, repo));
+    if (repo.len)
+        dj_json_add_text(json, "repo", repo);
+    dj_json_add_text(json, "title", entry->title);
+    dj_json_add_text(json, "summary", entry->summary);
+}
+
+/* Empty unless the answer may draw on that repository. */
+static dj_slice repo_of(const dj_answer *answer, const dj_entry *entry)
+{
+    DJ_EACH (repo, &answer->repos)
+        if (repo->id == entry->repo_id)
+            return repo->name;
+    return (dj_slice){0};
+}
+
+dj_hits dj_answer_search_known(const dj_answer *answer, dj_slice text)
+{
+    dj_hits teams = {0};
+    dj_hits hits = {0};
+    dj_catalog_search(&teams, answer->arena, dj_entries_catalog(answer->arena, answer->db), text);
+    DJ_EACH (hit, &teams)
+        if (repo_of(answer, hit->entry).len)
+            *DJ_PUSH(answer->arena, &hits) = *hit;
+    dj_catalog_search(&hits, answer->arena, dj_catalog_built_in(), text);
+    return hits;
+}
+
+dj_scope dj_scope_at(dj_arena *arena, const cJSON *facts, dj_slice text, dj_slice part)
+{
+    size_t at = (size_t)(part.ptr - text.ptr);
+    return (dj_scope){
+        .arena = arena,
+        .facts = facts,
+        .message = dj_slice_range(text, at, at + MESSAGE_REACH),
+        .nearby = dj_slice_range(text, at - DJ_MIN(at, (size_t)NEARBY_REACH), at + NEARBY_REACH)};
+}
+
+/* Counts lines forwards, since what is asked for comes nearly in order. */
+typedef struct {
+    dj_slice text;
+    size_t offset;
+    uint32_t line;
+} line_counter;
+
+static void count_to(line_counter *counter, size_t offset, uint32_t line)
+{
+    if (offset < counter->offset || line < counter->line || !counter->line)
+        *counter = (line_counter){counter->text, 0, 1};
+    while (counter->line < line) {
+        size_t end = dj_slice_find_char(dj_slice_range(counter->text, counter->offset, offset), '\n');
+        if (end == DJ_NOWHERE)
+            return;
+        counter->offset += end + 1;
+        counter->line++;
+    }
+}
+
+/* NULL if the entry has one already. */
+static dj_mention *add_mention(dj_mentions *all, const dj_answer *answer, const dj_hit *hit,
+                               dj_slice text)
+{
+    DJ_EACH (mention, all)
+        if (mention->entry == hit->entry)
+            return NULL;
+    dj_mention *mention = DJ_PUSH(answer->arena, all);
+    *mention = (dj_mention){.entry = hit->entry,
+                            .repo = repo_of(answer, hit->entry),
+                            .quote = dj_slice_trim(dj_line_around(text, hit->text, QUOTE_REACH)),
+                            .pattern = hit->pattern,
+                            .scope = dj_scope_at(answer->arena, answer->facts, text, hit->text)};
+    return mention;
+}
+
+static void add_from_errors(dj_mentions *all, const dj_answer *answer)
+{
+    line_counter counter = {.text = answer->log.text};
+    DJ_EACH (error, &answer->log.errors) {
+        dj_hits hits = dj_answer_search_known(answer, error->text);
+        DJ_EACH (hit, &hits) {
+            dj_mention *mention = add_mention(all, answer, hit, error->text);
+            if (!mention)
+                continue;
+            count_to(&counter, SIZE_MAX, error->line);
+            dj_slice rest = dj_slice_from(counter.text, counter.offset);
+            dj_slice nearby = dj_scope_at(NULL, NULL, counter.text, rest).nearby;
+            mention->error_key = error->key;
+            mention->line = error->line;
+            mention->quote = error->text;
+            mention->scope.nearby = nearby;
+        }
+    }
+}
+
+static void add_from_lines(dj_mentions *all, const dj_answer *answer)
+{
+    line_counter counter = {.text = answer->log.text};
+    dj_hits hits = dj_answer_search_known(answer, counter.text);
+    DJ_EACH (hit, &hits) {
+        dj_mention *mention = add_mention(all, answer, hit, counter.text);
+        if (!mention)
+            continue;
+        count_to(&counter, (size_t)(hit->text.ptr - counter.text.ptr), UINT32_MAX);
+        mention->line = counter.line;
+        /* The lines of a flattened log share a number, so there an error proves nothing. */
+        bool is_short = dj_line_around(counter.text, hit->text, MESSAGE_REACH).len < MESSAGE_REACH;
+        DJ_EACH (error, &answer->log.errors)
+            if (is_short && error->line <= mention->line && mention->line <= error->end_line)
+                mention->error_key = error->key;
+    }
+}
+
+dj_mentions dj_answer_mentions(const dj_answer *answer)
+{
+    dj_mentions all = {0};
+    add_from_errors(&all, answer);
+    add_from_lines(&all, answer);
+    dj_hits hits = dj_answer_search_known(answer, answer->title);
+    DJ_EACH (hit, &hits)
+        add_mention(&all, answer, hit, answer->title);
+    return all;
+}
