@@ -39,7 +39,8 @@ static size_t collect(char *bytes, size_t size, size_t count, void *buf)
 }
 
 /* Redirects are not followed: the log and the token go only where they were sent. */
-static dejalog_status post(long *code, dj_buf *reply, const char *url, dj_slice token, dj_slice body)
+static dejalog_status post(long *code, dj_buf *reply, const char *url, dj_slice token,
+                           dj_slice body)
 {
     char error[CURL_ERROR_SIZE] = "";
     CURL *curl = curl_easy_init();

@@ -53,8 +53,9 @@ static dj_term complain(parser *p, const char *what, dj_slice where)
 {
     where = dj_slice_range(where, 0, QUOTED);
     if (!p->complaint.len)
-        p->complaint = where.len ? dj_arena_format(p->scope->arena, "%s \"%.*s\"", what, DJ_FMT(where))
-                                 : dj_arena_format(p->scope->arena, "%s the end", what);
+        p->complaint = where.len
+                           ? dj_arena_format(p->scope->arena, "%s \"%.*s\"", what, DJ_FMT(where))
+                           : dj_arena_format(p->scope->arena, "%s the end", what);
     p->rest = (dj_slice){0};
     return (dj_term){0};
 }
@@ -98,8 +99,9 @@ static dj_term read_fact(parser *p, dj_slice path)
     dj_slice name = {0};
     dj_take_field(&name, &member, '.');
     bool of_gpu = dj_slice_equal(name, DJ_S("gpu"));
-    const dj_fact *fact = of_gpu ? dj_fact_find(dj_fact_find(dj_facts, DJ_S("gpus"))->fields, member)
-                                 : dj_fact_find(dj_facts, name);
+    const dj_fact *fact = of_gpu
+                              ? dj_fact_find(dj_fact_find(dj_facts, DJ_S("gpus"))->fields, member)
+                              : dj_fact_find(dj_facts, name);
     if (!fact || fact->kind == DJ_FACT_RECORDS ||
         (!of_gpu && (fact->kind == DJ_FACT_VERSIONS) != (member.len > 0)))
         return complain(p, "there is no fact or function named", path);

@@ -131,7 +131,9 @@ static void read_rocm_smi(dj_reading *reading, const dj_cue *cue, const dj_captu
 
 /* `vendor` is assumed for a name that the table lacks; with NULL, such a name is no GPU. */
 #define CUE(phrase, pattern, weight, vendor)                                                       \
-    {phrase, DJ_PATTERN(pattern), DJ_WEIGHT_##weight, vendor, read_gpu}
+    {                                                                                              \
+        phrase, DJ_PATTERN(pattern), DJ_WEIGHT_##weight, vendor, read_gpu                          \
+    }
 
 dj_cue dj_gpu_cues[] = {
     CUE(".0 Off", SMI_ROW, EXACT, "nvidia"),
@@ -168,13 +170,13 @@ dj_cue dj_gpu_cues[] = {
     CUE("] Device: ", "^()" CARD " *\\r?\\n(?:[^\\n]*Compute Capability " CAPABILITY ")?", LISTED,
         "nvidia"),
     /* llama.cpp */
-    CUE(" Device ",
-        "^(\\d+): ([^,\\n]{2,60}), (?|compute capability " CAPABILITY "|(gfx\\w+))", REPORTED,
-        "nvidia"),
+    CUE(" Device ", "^(\\d+): ([^,\\n]{2,60}), (?|compute capability " CAPABILITY "|(gfx\\w+))",
+        REPORTED, "nvidia"),
     /* PyTorch's and vLLM's complaints */
     CUE(" with CUDA capability sm_", "\\A[^\\n]*?()" CARD " with CUDA capability sm_(\\d{2,3})",
         LISTED, "nvidia"),
-    CUE("Found GPU", "^(\\d+) ([^\\n]{2,60}?) which is of (?:cuda|compute) capability "
+    CUE("Found GPU",
+        "^(\\d+) ([^\\n]{2,60}?) which is of (?:cuda|compute) capability "
         "(?:\\(CC\\) )?" CAPABILITY,
         LISTED, "nvidia"),
     CUE(" GPU has compute capability",

@@ -52,9 +52,14 @@ static void read_xla_versions(dj_reading *reading, const dj_cue *cue, const dj_c
 /* Under WSL the tool has a Linux number of three parts, and the driver a Windows one of two. */
 #define WSL_HEADER "^\\d+\\.\\d+\\.\\d+ +Driver Version: \\d+\\.\\d+ "
 
-#define CUE(phrase, pattern, weight, key) {phrase, DJ_PATTERN(pattern), DJ_WEIGHT_##weight, key, NULL}
+#define CUE(phrase, pattern, weight, key)                                                          \
+    {                                                                                              \
+        phrase, DJ_PATTERN(pattern), DJ_WEIGHT_##weight, key, NULL                                 \
+    }
 #define CUE_WITH(read, phrase, pattern, weight, key)                                               \
-    {phrase, DJ_PATTERN(pattern), DJ_WEIGHT_##weight, key, read}
+    {                                                                                              \
+        phrase, DJ_PATTERN(pattern), DJ_WEIGHT_##weight, key, read                                 \
+    }
 #define SIGN(phrase, pattern, weight, fact) CUE_WITH(read_constant, phrase, pattern, weight, fact)
 
 dj_cue dj_machine_cues[] = {

@@ -31,7 +31,8 @@ static dj_term build_cuda(dj_scope *scope, const dj_term *none)
     (void)none;
     dj_slice build = fact_text(scope, "build_cuda");
     if (!build.len && !version_in_use(scope, "torch", "torch").len)
-        build = dj_cuda_of_tensorflow(if_official(version_in_use(scope, "tensorflow", "tensorflow")));
+        build =
+            dj_cuda_of_tensorflow(if_official(version_in_use(scope, "tensorflow", "tensorflow")));
     return dj_term_text(build);
 }
 
@@ -47,7 +48,8 @@ static dj_term build_archs(dj_scope *scope, const dj_term *none)
     (void)none;
     dj_slice archs = fact_text(scope, "build_archs");
     dj_slice torch = if_official(version_in_use(scope, "torch", "torch"));
-    return dj_term_text(archs.len ? archs : dj_archs_of_torch(torch, fact_text(scope, "build_cuda")));
+    return dj_term_text(archs.len ? archs
+                                  : dj_archs_of_torch(torch, fact_text(scope, "build_cuda")));
 }
 
 /* Machine code runs on later minors of its own major; PTX is compiled for anything later. */
@@ -142,7 +144,8 @@ static dj_slice listed_name(dj_arena *arena, dj_slice soname)
 static bool is_named(const cJSON *library, dj_slice name)
 {
     dj_slice own = dj_json_get_text(library, "name");
-    return dj_slice_equal(own, name) || (dj_take_prefix(&own, name) && dj_slice_starts(own, DJ_S(".so")));
+    return dj_slice_equal(own, name) ||
+           (dj_take_prefix(&own, name) && dj_slice_starts(own, DJ_S(".so")));
 }
 
 /* Of a tool or library: the copy that would be used, else any. `*listed` if the probe looked. */

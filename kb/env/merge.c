@@ -11,8 +11,10 @@ static void note_disagreement(merging *m, const char *what, dj_slice log, dj_sli
 {
     if (m->notes)
         *DJ_PUSH(m->arena, m->notes) = dj_arena_format(
-            m->arena, "The log and the probe disagree on %s: %.*s in the log, %.*s in the probe. "
-            "The log's is used.", what, DJ_FMT(log), DJ_FMT(probe));
+            m->arena,
+            "The log and the probe disagree on %s: %.*s in the log, %.*s in the probe. "
+            "The log's is used.",
+            what, DJ_FMT(log), DJ_FMT(probe));
 }
 
 static bool agree(dj_slice a, dj_slice b)
@@ -48,8 +50,8 @@ static dj_slice name_of(const cJSON *gpu)
 /* The log's GPUs stand, and take from the probe the lasting facts that they lack. */
 static void merge_gpus(merging *m, cJSON *logged, const cJSON *probed)
 {
-    static const char *const lasting[] = {"name", "compute_capability", "gfx",
-                                          "memory_mib", "compute_mode", "mig"};
+    static const char *const lasting[] = {"name",       "compute_capability", "gfx",
+                                          "memory_mib", "compute_mode",       "mig"};
     for (cJSON *gpu = logged->child; gpu && probed->child; gpu = gpu->next) {
         const cJSON *twin = probed->child;
         while (twin && !same_model(gpu, twin))

@@ -124,8 +124,8 @@ static dj_slice clean_text(dj_arena *arena, dj_slice text, size_t max)
 static void copy_plain(cJSON *to, dj_arena *arena, const char *name, dj_fact_kind kind,
                        const cJSON *value)
 {
-    bool is_sane = cJSON_IsNumber(value) && value->valuedouble >= 0 &&
-                   value->valuedouble < MAX_NUMBER;
+    bool is_sane =
+        cJSON_IsNumber(value) && value->valuedouble >= 0 && value->valuedouble < MAX_NUMBER;
     if (kind == DJ_FACT_TRUTH && cJSON_IsBool(value))
         dj_json_add_bool(to, name, cJSON_IsTrue(value));
     else if (kind == DJ_FACT_NUMBER && is_sane)
@@ -142,7 +142,8 @@ static void copy_versions(cJSON *to, dj_arena *arena, const cJSON *from)
 {
     size_t count = 0;
     for (const cJSON *item = from->child; item && count++ < MAX_ITEMS; item = item->next) {
-        dj_slice name = dj_arena_copy(arena, clean_text(arena, dj_slice_of(item->string), MAX_NAME));
+        dj_slice name =
+            dj_arena_copy(arena, clean_text(arena, dj_slice_of(item->string), MAX_NAME));
         if (name.len && !dj_json_get(to, name.ptr))
             copy_plain(to, arena, name.ptr, DJ_FACT_VERSION, item);
     }

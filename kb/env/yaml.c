@@ -113,9 +113,9 @@ dejalog_status dj_yaml_parse(cJSON **out, dj_arena *arena, dj_slice text)
 
 static int add_scalar(yaml_document_t *document, dj_slice text, bool quoted)
 {
-    return yaml_document_add_scalar(document, NULL, (yaml_char_t *)(text.len ? text.ptr : ""),
-                                    (int)text.len,
-                                    quoted ? YAML_SINGLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
+    return yaml_document_add_scalar(
+        document, NULL, (yaml_char_t *)(text.len ? text.ptr : ""), (int)text.len,
+        quoted ? YAML_SINGLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
 }
 
 static int add_tree(yaml_document_t *document, dj_arena *arena, const cJSON *tree)

@@ -145,7 +145,8 @@ static void try_pattern(search *s, size_t index, size_t at)
     s->spent[index] += allowed - steps;
     s->steps -= allowed - steps;
     if (s->found[pattern->entry])
-        *DJ_PUSH(s->arena, s->hits) = (dj_hit){&s->catalog->entries[pattern->entry], pattern->wording->source, match};
+        *DJ_PUSH(s->arena, s->hits) =
+            (dj_hit){&s->catalog->entries[pattern->entry], pattern->wording->source, match};
 }
 
 /* Appends the block's letters and digits, with where each was. No branch depends on the text. */

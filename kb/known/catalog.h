@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const dj_entry *entry;
     dj_slice pattern; /* as it was written */
-    dj_slice text; /* the part of the searched text that matched */
+    dj_slice text;    /* the part of the searched text that matched */
 } dj_hit;
 
 typedef DJ_ARRAY(dj_hit) dj_hits;

@@ -52,7 +52,8 @@ dj_slice dj_entry_slug_of(dj_arena *arena, dj_slice path)
 static dejalog_status read_text(dj_slice *out, const cJSON *value, const char *key)
 {
     if (!cJSON_IsString(value))
-        return dj_fail(DEJALOG_INVALID, "\"%s\" must be text; quote it if it has \": \" in it", key);
+        return dj_fail(DEJALOG_INVALID, "\"%s\" must be text; quote it if it has \": \" in it",
+                       key);
     *out = dj_slice_trim(dj_json_text(value));
     return DEJALOG_OK;
 }
@@ -162,7 +163,8 @@ static void read_code_line(body_reader *r, dj_slice line)
 
 static void read_fence(body_reader *r, dj_slice language)
 {
-    bool is_shell = dj_slice_equal(language, DJ_S("sh")) || dj_slice_equal(language, DJ_S("bash")) ||
+    bool is_shell = dj_slice_equal(language, DJ_S("sh")) ||
+                    dj_slice_equal(language, DJ_S("bash")) ||
                     dj_slice_equal(language, DJ_S("shell"));
     r->place = r->place != IN_PROSE ? IN_PROSE : is_shell ? IN_SHELL : IN_OTHER_CODE;
     r->continues_command = false;
@@ -183,10 +185,11 @@ static dejalog_status read_rule(body_reader *r, dj_slice line)
             return DEJALOG_OK;
         }
     }
-    return dj_fail(DEJALOG_INVALID,
-                   "\"%.*s\": a cause has up to %d checks, each \"holds when\", \"is a fault when\" "
-                   "or \"ruled out when\", a `condition`, a colon and the reason",
-                   DJ_FMT(line), MAX_RULES);
+    return dj_fail(
+        DEJALOG_INVALID,
+        "\"%.*s\": a cause has up to %d checks, each \"holds when\", \"is a fault when\" "
+        "or \"ruled out when\", a `condition`, a colon and the reason",
+        DJ_FMT(line), MAX_RULES);
 }
 
 /* What comes before the first heading is the summary; with no heading at all, it is the fix. */
@@ -254,7 +257,8 @@ dejalog_status dj_entry_parse(dj_entry *out, dj_arena *arena, dj_slice slug, dj_
     if (text.len > DJ_MAX_ENTRY)
         return dj_fail(DEJALOG_INVALID, "an entry is at most %zu KiB", DJ_MAX_ENTRY / DJ_KIB);
     if (!slug.len)
-        return dj_fail(DEJALOG_INVALID, "its file name needs ASCII letters or digits, for its slug");
+        return dj_fail(DEJALOG_INVALID,
+                       "its file name needs ASCII letters or digits, for its slug");
     if (!split(&front, &body, text))
         return dj_fail(DEJALOG_INVALID, "it must start with front matter between two --- lines");
     DJ_TRY(dj_yaml_parse(&keys, arena, front));

@@ -97,7 +97,11 @@ static size_t match_after_hole(const dj_wording_piece *piece, bool is_last, dj_s
     bool is_word = piece->hole == DJ_HOLE_WORD;
     size_t limit = DJ_MIN(text.len, from + (is_word ? MAX_WORD : MAX_STRETCH));
     size_t breaks = 0;
-    enum { BEFORE, INSIDE, BEYOND } word = BEFORE;
+    enum {
+        BEFORE,
+        INSIDE,
+        BEYOND
+    } word = BEFORE;
     for (size_t at = from; at < limit && breaks <= (is_word ? 1 : MAX_STRETCH_BREAKS); at++) {
         size_t end = match_letters(piece->letters, text, at, steps);
         if (end && (!is_last || ends_word(text, end)))

@@ -42,6 +42,8 @@ typedef struct {
     dj_log log;
     cJSON *facts; /* has no parent yet */
     DJ_ARRAY(dj_found) found;
+    const struct dj_mentions *mentions; /* the known errors that the report shows */
+    dj_slices notes; /* sentences for the reader, such as where the log and the probe disagree */
 } dj_answer;
 
 /*

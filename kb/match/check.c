@@ -73,19 +73,15 @@ typedef struct {
 
 /*
  * The entry of the thread's error that matched. If that is only a symptom, a cause that both sides
- * also show comes before it. The report's mentions are looked for only once a thread needs them.
+ * also show comes before it.
  */
-static shared_entry entry_for(const dj_answer *answer, const dj_found *thread, dj_mentions *ours)
+static shared_entry entry_for(const dj_answer *answer, const dj_found *thread)
 {
     shared_entry best = {0};
     DJ_EACH (message, &thread->their_errors) {
         dj_hits hits = dj_answer_search_known(answer, *message);
-        if (hits.count && !ours->items) {
-            *ours = dj_answer_mentions(answer);
-            ours->items = ours->items ? ours->items : DJ_NEW(answer->arena, dj_mention, 1);
-        }
         DJ_EACH (hit, &hits)
-            DJ_EACH (mention, ours)
+            DJ_EACH (mention, answer->mentions)
                 if (mention->entry == hit->entry &&
                     (!best.ours || hit->entry->role < best.ours->entry->role))
                     best = (shared_entry){mention, dj_scope_at(answer->arena, thread->their_facts,
@@ -129,12 +125,13 @@ static void link_to_entry(dj_found *thread, const dj_answer *answer, const dj_me
 
 void dj_answer_check(dj_answer *answer)
 {
-    dj_mentions mentions = {0};
     DJ_EACH (thread, &answer->found) {
         if (thread->is_known)
             continue;
-        shared_entry shared = entry_for(answer, thread, &mentions);
-        dj_findings findings = shared.ours ? judge_thread(answer->arena, &shared) : (dj_findings){0};
+        shared_entry shared =
+            answer->mentions->count ? entry_for(answer, thread) : (shared_entry){0};
+        dj_findings findings =
+            shared.ours ? judge_thread(answer->arena, &shared) : (dj_findings){0};
         cJSON *environment = dj_found_set_environment(
             thread, answer, shared.ours ? shared.ours->entry : NULL, &findings);
         if (thread->their_facts && thread->their_facts->child)

@@ -83,15 +83,15 @@ static void add_error(dj_answer *answer, dj_mention *mention, dj_role role)
     dj_slice signature = dj_mask(answer->arena, mention->quote);
     mention->error_key = dj_hash(signature) | 1;
     if (!error_of(answer, mention->error_key))
-        *DJ_PUSH(answer->arena, &answer->log.errors) = (dj_error){
-            .line = mention->line,
-            .end_line = mention->line,
-            .text = mention->quote,
-            .signature = signature,
-            .key = mention->error_key,
-            .role = role,
-            .count = 1,
-            .generic = mention->entry->is_generic};
+        *DJ_PUSH(answer->arena, &answer->log.errors) =
+            (dj_error){.line = mention->line,
+                       .end_line = mention->line,
+                       .text = mention->quote,
+                       .signature = signature,
+                       .key = mention->error_key,
+                       .role = role,
+                       .count = 1,
+                       .generic = mention->entry->is_generic};
 }
 
 /* By role, and otherwise as they were. */
@@ -151,13 +151,13 @@ static void add_found(dj_answer *answer, const dj_mention *mention, company othe
     dj_findings findings = dj_entry_judge(entry, &mention->scope);
     dj_role role = error ? DJ_MAX(entry->role, error->role) : entry->role;
     dj_found *found = DJ_PUSH(answer->arena, &answer->found);
-    *found = (dj_found){
-        .json = describe(answer->arena, mention, &findings),
-        .is_known = true,
-        .level = level_of(mention, role, others, dj_findings_verdict(&findings)),
-        .error = error,
-        .role = role,
-        .fix = findings.items[0].cause->fix_confirmed ? DJ_FIX_CONFIRMED : DJ_FIX_SUGGESTED};
+    *found = (dj_found){.json = describe(answer->arena, mention, &findings),
+                        .is_known = true,
+                        .level = level_of(mention, role, others, dj_findings_verdict(&findings)),
+                        .error = error,
+                        .role = role,
+                        .fix = findings.items[0].cause->fix_confirmed ? DJ_FIX_CONFIRMED
+                                                                      : DJ_FIX_SUGGESTED};
     dj_found_set_environment(found, answer, entry, &findings);
     found->confidence = CONFIDENCE[found->level];
 }
@@ -169,11 +169,13 @@ static bool is_wanted(const dj_answer *answer, const dj_entry *entry)
 
 void dj_answer_add_known(dj_answer *answer)
 {
-    dj_mentions mentions = dj_answer_mentions(answer);
-    if (!mentions.count)
+    dj_mentions *mentions = DJ_NEW(answer->arena, dj_mentions, 1);
+    *mentions = dj_answer_mentions(answer);
+    answer->mentions = mentions;
+    if (!mentions->count)
         return;
-    company others = assign_roles(answer, &mentions);
-    DJ_EACH (mention, &mentions) {
+    company others = assign_roles(answer, mentions);
+    DJ_EACH (mention, mentions) {
         const dj_entry *entry = mention->entry;
         if (entry->needs_gpu && dj_facts_show_no_gpu(answer->facts))
             dj_answer_set_probe_aside(answer);
@@ -184,7 +186,7 @@ void dj_answer_add_known(dj_answer *answer)
         others.any_failure = true;
     }
     sort_errors(&answer->log);
-    DJ_EACH (mention, &mentions)
+    DJ_EACH (mention, mentions)
         if (is_wanted(answer, mention->entry) && answer->found.count < MAX_KNOWN)
             add_found(answer, mention, others);
 }

@@ -66,7 +66,8 @@ static void count_to(line_counter *counter, size_t offset, uint32_t line)
     if (offset < counter->offset || line < counter->line || !counter->line)
         *counter = (line_counter){counter->text, 0, 1};
     while (counter->line < line) {
-        size_t end = dj_slice_find_char(dj_slice_range(counter->text, counter->offset, offset), '\n');
+        size_t end =
+            dj_slice_find_char(dj_slice_range(counter->text, counter->offset, offset), '\n');
         if (end == DJ_NOWHERE)
             return;
         counter->offset += end + 1;

@@ -16,7 +16,10 @@ typedef struct {
     dj_scope scope;
 } dj_mention;
 
-typedef DJ_ARRAY(dj_mention) dj_mentions;
+typedef struct dj_mentions {
+    dj_mention *items;
+    size_t count, capacity;
+} dj_mentions;
 
 /* The entries found in `text`: the built-in ones, and those of the answer's repositories. */
 dj_hits dj_answer_search_known(const dj_answer *answer, dj_slice text);

@@ -24,7 +24,8 @@ static int64_t hash_of(int64_t repo_id, dj_slice slug, dj_slice text)
 
 static void write_row(dj_db *db, int64_t repo_id, dj_slice slug, dj_slice text)
 {
-    dj_db_run(db, "REPLACE INTO entries (repo_id, slug, text, hash, redactor) VALUES (?, ?, ?, ?, ?)",
+    dj_db_run(db,
+              "REPLACE INTO entries (repo_id, slug, text, hash, redactor) VALUES (?, ?, ?, ?, ?)",
               DJ_BIND(DJ_INT(repo_id), DJ_TEXT(slug), DJ_TEXT(text),
                       DJ_INT(hash_of(repo_id, slug, text)), DJ_INT(DJ_REDACTOR_VERSION)));
 }
