@@ -114,14 +114,6 @@ static void put_errors(page *p, const cJSON *errors)
     }
 }
 
-/* A number that was given to a file is not an issue's, and is not shown. */
-static dj_slice shown_id(dj_slice id)
-{
-    dj_slice repo = {0};
-    int64_t number = 0;
-    return dj_thread_id_parse(&repo, &number, id) && number >= DJ_FIRST_LOCAL_NUMBER ? repo : id;
-}
-
 static void put_heading(page *p, const cJSON *match, int place)
 {
     const char *style = is(match, "level", "strong")   ? GREEN
@@ -137,7 +129,7 @@ static void put_heading(page *p, const cJSON *match, int place)
     put(p, BOLD, short_text(p, match, "title"));
     end_line(p);
     put(p, NULL, DJ_S("   "));
-    put(p, NULL, shown_id(dj_json_get_text(match, "id")));
+    put(p, NULL, dj_thread_id_shown(dj_json_get_text(match, "id")));
     put_member(p, ", ", match, "state", LONGEST_LINE);
     put_member(p, ", ", match, "created_at", DATE_LENGTH);
     put_member(p, ", a duplicate of ", match, "duplicate_of", LONGEST_LINE);
@@ -160,7 +152,7 @@ static void put_remedy(page *p, const char *label, const cJSON *fix)
     if (dj_json_get(fix, "from"))
         put(p, NULL,
             dj_arena_format(p->arena, ", in %.*s",
-                            DJ_FMT(shown_id(dj_json_get_text(fix, "from")))));
+                            DJ_FMT(dj_thread_id_shown(dj_json_get_text(fix, "from")))));
     put_member(p, "  ", fix, "url", SIZE_MAX);
     end_line(p);
     put_quotation(p, dj_json_get_text(fix, "text"));

@@ -87,6 +87,13 @@ bool dj_thread_id_parse(dj_slice *repo, int64_t *number, dj_slice id)
            dj_slice_to_number(number, id) && is_number(*number);
 }
 
+dj_slice dj_thread_id_shown(dj_slice id)
+{
+    dj_slice repo = {0};
+    int64_t number = 0;
+    return dj_thread_id_parse(&repo, &number, id) && number >= DJ_FIRST_LOCAL_NUMBER ? repo : id;
+}
+
 static bool is_name_part(dj_slice part)
 {
     if (part.len > LONGEST_NAME_PART || dj_slice_starts(DJ_S(".."), part))

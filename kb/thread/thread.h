@@ -57,6 +57,8 @@ dj_slice dj_post_key(dj_arena *arena, const dj_post *post);
 
 /* "owner/name#55". */
 dj_slice dj_thread_id(dj_arena *arena, dj_slice repo, int64_t number);
+/* An id as people see it: a number that was given to a file is no issue's, and is left off. */
+dj_slice dj_thread_id_shown(dj_slice id);
 /* Reads that form; false for anything else. */
 bool dj_thread_id_parse(dj_slice *repo, int64_t *number, dj_slice id);
 
