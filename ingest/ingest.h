@@ -12,7 +12,7 @@
 /* At the top of a folder that `dejalog sync` writes: {"repo", "host", "forge_id", "private"}. */
 #define DJ_SYNC_FILE ".dejalog-sync.json"
 
-/* Zeroed, they are the defaults. They replace those that the source was last given. */
+/* Zeroed, they are the defaults. They replace the source's last ones, though private stays. */
 typedef struct {
     dj_repo_claim repo; /* with no name: the thread's URL, else the git remote, else the folder */
     dj_slice ref;       /* a branch, tag or commit; empty for HEAD */
@@ -35,6 +35,7 @@ typedef struct {
     void (*progress)(void *payload, size_t files_done, size_t files,
                      const dj_ingest_counts *counts);
     void (*skip)(void *payload, dj_slice file, dj_slice reason);
+    void (*ignore)(void *payload, dj_slice file);   /* for each that is counted as ignored */
     void (*note)(void *payload, dj_slice sentence); /* worth saying, yet no failure */
     void *payload;
     /* Set it from any thread to end the call soon, with DEJALOG_BUSY. The next run finishes. */
@@ -52,5 +53,12 @@ dejalog_status dj_ingest(dj_ingest_counts *counts, dj_store *store, const char *
 /* Ingests every remembered source again. One that fails is a skip, and keeps its threads. */
 dejalog_status dj_ingest_refresh(dj_ingest_counts *counts, dj_store *store,
                                  const dj_ingest_listener *listener);
+
+/*
+ * Forgets the source with this id, path or URL, and removes the threads that came from it alone.
+ * DEJALOG_NOT_FOUND if there is none.
+ */
+dejalog_status dj_ingest_forget(dj_ingest_counts *counts, dj_store *store, const char *source,
+                                const dj_ingest_listener *listener);
 
 #endif

@@ -1,0 +1,182 @@
+#include "cli/command.h"
+
+#include "cli/terminal.h"
+#include "ingest/ingest.h"
+#include "kb/base/date.h"
+#include "kb/thread/thread.h"
+
+#include <inttypes.h>
+
+enum {
+    PROGRESS_EVERY_MS = 100
+};
+
+static const dj_setting settings[] = {
+    {.flag = "repo",
+     .value_name = "OWNER/NAME",
+     .help = "the threads' repository, whatever the files say"},
+    {.flag = "private",
+     .kind = DJ_SETTING_SWITCH,
+     .help = "show them only to callers with a token"},
+    {.flag = "public", .kind = DJ_SETTING_SWITCH, .help = "make a private repository public"},
+    {.flag = "ref", .value_name = "REF", .help = "read this branch, tag or commit, not HEAD"},
+    {.flag = "worktree",
+     .kind = DJ_SETTING_SWITCH,
+     .help = "read the files on disk, committed or not"},
+    {.flag = "include",
+     .kind = DJ_SETTING_LIST,
+     .value_name = "GLOB",
+     .help = "read only the files that match"},
+    {.flag = "exclude",
+     .kind = DJ_SETTING_LIST,
+     .value_name = "GLOB",
+     .help = "leave out the files that match"},
+    {.flag = "trust",
+     .kind = DJ_SETTING_SWITCH,
+     .help = "also read known entries, and what `dejalog export` wrote"},
+    {.flag = "verbose", .kind = DJ_SETTING_SWITCH, .help = "name the files that are not threads"},
+    {0},
+};
+
+/* A line of progress, which is wiped before anything else is printed. */
+typedef struct {
+    int64_t drawn_at;
+    bool is_drawn;
+} meter;
+
+static void wipe(meter *m)
+{
+    if (m->is_drawn)
+        fputs("\r\033[K", stderr);
+    m->is_drawn = false;
+}
+
+static void show_progress(void *payload, size_t files_done, size_t files,
+                          const dj_ingest_counts *counts)
+{
+    meter *m = payload;
+    if (dj_monotonic_ms() - m->drawn_at < PROGRESS_EVERY_MS)
+        return;
+    wipe(m);
+    fprintf(stderr, "file %zu of %zu, %" PRId64 " threads", files_done + 1, files,
+            counts->added + counts->updated + counts->unchanged);
+    *m = (meter){.drawn_at = dj_monotonic_ms(), .is_drawn = true};
+}
+
+static void show_skip(void *payload, dj_slice file, dj_slice reason)
+{
+    wipe(payload);
+    dj_print(stderr, "skipped %.*s: %.*s\n", DJ_FMT(file), DJ_FMT(reason));
+}
+
+static void show_ignored(void *payload, dj_slice file)
+{
+    wipe(payload);
+    dj_print(stdout, "not a thread: %.*s\n", DJ_FMT(file));
+}
+
+static void show_note(void *payload, dj_slice sentence)
+{
+    wipe(payload);
+    dj_print(stderr, "note: %.*s\n", DJ_FMT(sentence));
+}
+
+static const char *files_are(int64_t count)
+{
+    return count == 1 ? "file is" : "files are";
+}
+
+static void show_summary(const dj_ingest_counts *counts, bool verbose)
+{
+    if (counts->ignored && !verbose)
+        printf("%" PRId64 " %s not threads or logs; --verbose names them.\n", counts->ignored,
+               files_are(counts->ignored));
+    if (counts->uncommitted)
+        printf("%" PRId64 " %s new or changed but not committed; commit, or pass --worktree.\n",
+               counts->uncommitted, files_are(counts->uncommitted));
+    printf("%" PRId64 " added, %" PRId64 " updated, %" PRId64 " unchanged, %" PRId64
+           " removed, %" PRId64 " skipped\n",
+           counts->added, counts->updated, counts->unchanged, counts->removed, counts->skipped);
+}
+
+static dj_ingest_options options_of(const dj_invocation *call)
+{
+    dj_ingest_options options = {.repo.name = dj_slice_of(dj_call_text(call, "repo")),
+                                 .ref = dj_slice_of(dj_call_text(call, "ref")),
+                                 .include = *dj_call_list(call, "include"),
+                                 .exclude = *dj_call_list(call, "exclude"),
+                                 .worktree = dj_call_switch(call, "worktree"),
+                                 .trust = dj_call_switch(call, "trust")};
+    if (dj_call_switch(call, "public"))
+        options.repo.privacy = DJ_PRIVACY_PUBLIC;
+    if (dj_call_switch(call, "private"))
+        options.repo.privacy = DJ_PRIVACY_PRIVATE;
+    return options;
+}
+
+static const char *complaint_about(const dj_invocation *call, const dj_ingest_options *options)
+{
+    if (dj_call_switch(call, "public") && dj_call_switch(call, "private"))
+        return "--private and --public contradict each other";
+    if (dj_call_text(call, "repo") && !dj_repo_name_is_valid(options->repo.name))
+        return "--repo takes OWNER/NAME, as in acme/trainer";
+    if (options->ref.len && options->worktree)
+        return "--ref reads a commit and --worktree the files on disk: choose one";
+    bool has_options = options->repo.name.len || options->repo.privacy != DJ_PRIVACY_KEEP ||
+                       options->ref.len || options->include.count || options->exclude.count ||
+                       options->worktree || options->trust;
+    if (has_options && dj_call_operands(call)->count == 0)
+        return "options need a PATH; without one, each source is refreshed with those it was given";
+    return NULL;
+}
+
+static int run(dj_invocation *call)
+{
+    dj_ingest_options options = options_of(call);
+    const char *complaint = complaint_about(call, &options);
+    if (complaint)
+        return dj_call_misuse(call, "%s", complaint);
+    dj_store *store = NULL;
+    dejalog_status status = dj_call_open_store(&store, call, DEJALOG_OPEN_WRITE);
+    if (status != DEJALOG_OK)
+        return dj_exit_code(status);
+
+    bool verbose = dj_call_switch(call, "verbose");
+    meter m = {0};
+    dj_ingest_counts counts = {0};
+    dj_ingest_listener listener = {.progress = dj_is_terminal(stderr) ? show_progress : NULL,
+                                   .skip = show_skip,
+                                   .ignore = verbose ? show_ignored : NULL,
+                                   .note = show_note,
+                                   .payload = &m};
+    const dj_slices *paths = dj_call_operands(call);
+    size_t sources = DJ_MAX(paths->count, 1);
+    size_t failures = 0;
+    for (size_t i = 0; i < sources; i++) {
+        status = paths->count ? dj_ingest(&counts, store, paths->items[i].ptr, &options, &listener)
+                              : dj_ingest_refresh(&counts, store, &listener);
+        wipe(&m);
+        failures += dj_exit_code(status) != DJ_EXIT_OK;
+    }
+    if (failures < sources || counts.added || counts.updated)
+        show_summary(&counts, verbose);
+    return failures ? DJ_EXIT_ERROR : counts.skipped ? DJ_EXIT_NO : DJ_EXIT_OK;
+}
+
+const dj_command dj_ingest_command = {
+    .name = "ingest",
+    .usage = "[OPTIONS] [PATH...]",
+    .summary = "Read issue threads and logs into the knowledge base",
+    .details = "PATH is a git repository, a folder in one, a plain folder, a file or a git URL.\n"
+               "In git the committed files are read. Each PATH is remembered with its options,\n"
+               "and a later run reads only what changed; with no PATH, all are refreshed.\n"
+               "\n"
+               "Exits 0 if all was read, 1 if something was skipped (the rest is stored), and 2\n"
+               "if a PATH or the database could not be used.",
+    .example = "dejalog ingest --repo acme/trainer ~/trainer/issues\n"
+               "dejalog ingest --private --exclude 'drafts/**' https://github.com/acme/kb.git\n"
+               "dejalog ingest",
+    .settings = {settings},
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

@@ -1,0 +1,67 @@
+/* A title, then each post under its author's name in square brackets. */
+#include "ingest/formats/posts.h"
+
+#include "ingest/formats/words.h"
+
+static const char log_tags[] =
+    "info warn warning error err debug trace fatal critical notice verbose note ok pass passed fail "
+    "failed done skip skipped stdout stderr main master worker root default general output log "
+    "truncated snip redacted removed omitted deleted image screenshot edit update solved bug x";
+
+/* Logs bracket their levels, ranks and times, and settings files their sections. */
+static bool names_a_speaker(dj_slice *login, dj_slice line, dj_slice following)
+{
+    static dj_pattern bracketed = DJ_PATTERN("^\\[@?(" DJ_LOGIN ")\\]:?$");
+    static dj_pattern numbered = DJ_PATTERN(
+        "(?i)^(?:(?:rank|node|gpu|cpu|worker|thread|proc|process|pid|task|step|epoch|default)"
+        "[_-]?)?[\\d._-]+$");
+    static dj_pattern setting = DJ_PATTERN("^\\s*+[\\w.-]++\\s*+=");
+    dj_captures found;
+    if (!dj_slice_starts(line, DJ_S("[")) || !dj_line_matches(&found, &bracketed, line))
+        return false;
+    *login = found.group[1];
+    dj_slice next = {0};
+    dj_take_line(&next, &following);
+    return !dj_words_have(log_tags, *login) && !dj_line_matches(NULL, &numbered, *login) &&
+           !dj_line_matches(NULL, &setting, next);
+}
+
+/* Where the first speaker is set off by a blank line, so is every other. */
+static bool read_spaced_heading(dj_post *out, dj_cursor *at)
+{
+    dj_slice login = {0};
+    if (!at->after_blank || !names_a_speaker(&login, at->line, at->rest))
+        return false;
+    dj_post_sign(out, login);
+    return true;
+}
+
+static bool read_tight_heading(dj_post *out, dj_cursor *at)
+{
+    at->after_blank = true;
+    return read_spaced_heading(out, at);
+}
+
+dejalog_status dj_bracketed_read(dj_reading *reading, dj_slice text)
+{
+    dj_found found = {0};
+    dj_thread *thread = &found.thread;
+    dj_slice line = {0};
+    dj_slice login = {0};
+    dj_take_filled_line(&thread->title, &text);
+    dj_slice rest = text;
+    if (dj_take_filled_line(&line, &rest) && dj_thread_take_url(thread, line)) {
+        text = rest;
+        dj_take_filled_line(&line, &rest);
+    }
+    if (names_a_speaker(&login, thread->title, text) || !names_a_speaker(&login, line, rest))
+        return DEJALOG_NOT_FOUND;
+    dj_take_prefix(&thread->title, DJ_S("# "));
+    dj_slice preamble = {0};
+    DJ_TRY(dj_posts_split(thread, &preamble, reading, text,
+                          line.ptr == text.ptr ? read_tight_heading : read_spaced_heading));
+    if (thread->comments.count == 0 || preamble.len)
+        return DEJALOG_NOT_FOUND;
+    dj_posts_open_with_first(thread);
+    return dj_reading_give(reading, &found);
+}

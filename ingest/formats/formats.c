@@ -1,0 +1,150 @@
+#include "ingest/formats/reading.h"
+
+#include "kb/base/pattern.h"
+#include "kb/base/text.h"
+#include "kb/store/export.h"
+
+enum {
+    SNIFFED = 8 * 1024
+};
+
+/* From the layout that is hardest to mistake, to the one that any text fits. */
+static dejalog_status (*const text_formats[])(dj_reading *, dj_slice) = {
+    dj_gh2md_read,   dj_front_matter_read, dj_bracketed_read,
+    dj_browser_read, dj_markdown_read,     dj_snippet_read,
+};
+
+dejalog_status dj_reading_give(dj_reading *reading, const dj_found *found)
+{
+    if (found->thread.comments.count > DJ_MAX_COMMENTS)
+        return dj_fail(DEJALOG_TOO_LARGE, "more than %d comments", DJ_MAX_COMMENTS);
+    if (reading->reader->found(reading->reader->payload, found))
+        return DEJALOG_OK;
+    return dj_fail(DEJALOG_BUSY, "stopped");
+}
+
+dejalog_status dj_reading_blame_companion(const dj_document *companion, dejalog_status status)
+{
+    if (status == DEJALOG_OK || status == DEJALOG_BUSY)
+        return status;
+    return dj_fail(status, "%.*s, which goes with it: %s", DJ_FMT(dj_name_base(companion->path)),
+                   dejalog_status_message());
+}
+
+/* Many programs log in JSON, so under another name it takes a thread's keys too. */
+static bool is_json(const dj_reading *reading, dj_slice head)
+{
+    static dj_pattern opening = DJ_PATTERN("^[\\s\\[]*+\\{\\s*+\"");
+    static dj_pattern listed = DJ_PATTERN("^\\s*+(?:\\{|\\[\\s*+(?:[\\[\\]{\"\\d]|$))");
+    if (reading->kind == DJ_NAME_JSON && dj_pattern_find(NULL, &listed, head))
+        return true;
+    return dj_pattern_find(NULL, &opening, head) &&
+           ((dj_slice_has(head, DJ_S("\"title\"")) && dj_slice_has(head, DJ_S("\"number\""))) ||
+            (reading->kind != DJ_NAME_LOG && dj_slice_has(head, DJ_S("\"body\""))));
+}
+
+static dejalog_status refuse_packing(dj_slice head)
+{
+    static const struct {
+        const char *magic, *name;
+    } packings[] = {{"PK\x03\x04", "zip"},
+                    {"\xFD"
+                     "7zXZ",
+                     "xz"},
+                    {"\x28\xB5\x2F\xFD", "zstd"},
+                    {"BZh91AY", "bzip2"}};
+    for (size_t i = 0; i < DJ_COUNT(packings); i++)
+        if (dj_slice_starts(head, dj_slice_of(packings[i].magic)))
+            return dj_fail(DEJALOG_INVALID, "packed with %s: unpack it, or use gzip",
+                           packings[i].name);
+    if (dj_slice_starts(head, DJ_S("version https://git-lfs.github.com/spec/")))
+        return dj_fail(DEJALOG_INVALID,
+                       "a Git LFS pointer: run `git lfs pull`, then ingest with --worktree");
+    return DEJALOG_OK;
+}
+
+static dejalog_status refuse_tables_and_pages(const dj_reading *reading, dj_slice head)
+{
+    head = dj_slice_trim_start(head);
+    if (reading->kind == DJ_NAME_LOG)
+        return DEJALOG_OK;
+    if (dj_slice_starts_blind(head, DJ_S("<!doctype html")) ||
+        dj_slice_starts_blind(head, DJ_S("<html")))
+        return dj_fail(DEJALOG_NOT_FOUND, "a web page: copy its text into a file instead");
+    if (dj_slice_ends_blind(reading->path, DJ_S(".csv")) ||
+        dj_slice_ends_blind(reading->path, DJ_S(".tsv")))
+        return dj_fail(DEJALOG_NOT_FOUND, "a table: export the issues as JSON instead");
+    return DEJALOG_OK;
+}
+
+static dejalog_status read_text(dj_reading *reading, dj_input *input)
+{
+    dj_slice text = {0};
+    DJ_TRY(dj_input_text(&text, reading->arena, input, DJ_MAX_DOCUMENT));
+    if (dj_slice_trim(text).len == 0)
+        return dj_fail(DEJALOG_INVALID, "an empty file");
+    dejalog_status status = DEJALOG_NOT_FOUND;
+    for (size_t i = 0; i < DJ_COUNT(text_formats) && status == DEJALOG_NOT_FOUND; i++)
+        status = text_formats[i](reading, text);
+    return status;
+}
+
+static dejalog_status read_marks(dj_reading *reading, dj_input *input)
+{
+    dj_slice text = {0};
+    DJ_TRY(dj_input_text(&text, reading->arena, input, DJ_MAX_DOCUMENT));
+    return reading->reader->word(reading->reader->payload, DJ_WORD_MARKS, text);
+}
+
+static dejalog_status read_document(dj_reading *reading, const dj_document *document)
+{
+    dj_input *input = NULL;
+    dj_slice head = {0};
+    DJ_TRY(dj_input_open(&input, reading->arena, document));
+    DJ_TRY(refuse_packing(dj_input_head(input)));
+    DJ_TRY(dj_text_decode(&head, reading->arena, dj_slice_range(dj_input_head(input), 0, SNIFFED)));
+    if (dj_export_recognise(head))
+        return read_marks(reading, input);
+    /* A JSON Lines file may well begin with half a line. */
+    if (is_json(reading, head) ||
+        (reading->kind == DJ_NAME_JSON && dj_slice_has(head, DJ_S("\n{"))))
+        return dj_json_threads_read(reading, input);
+    DJ_TRY(refuse_tables_and_pages(reading, head));
+    return read_text(reading, input);
+}
+
+/* Among code, a text that we cannot read is someone else's. */
+static bool is_excused(const dj_reading *reading, dejalog_status status)
+{
+    return reading->reader->standing == DJ_FILE_AMONG_CODE && reading->kind == DJ_NAME_TEXT &&
+           (status == DEJALOG_INVALID || status == DEJALOG_TOO_LARGE);
+}
+
+static dejalog_status read_one(const dj_reader *reader, const dj_document *document,
+                               const dj_document **companion)
+{
+    dj_arena arena = {0};
+    dj_reading reading = {.reader = reader,
+                          .arena = &arena,
+                          .path = document->path,
+                          .kind = dj_name_kind_of(document->path),
+                          .companion = *companion};
+    dejalog_status status = read_document(&reading, document);
+    *companion = reading.companion;
+    dj_arena_clear(&arena);
+    if (status == DEJALOG_NOT_FOUND && reader->standing == DJ_FILE_NAMED)
+        return DEJALOG_INVALID;
+    return is_excused(&reading, status) ? DEJALOG_NOT_FOUND : status;
+}
+
+dejalog_status dj_formats_read(const dj_reader *reader, const dj_document *document,
+                               const dj_document *companion)
+{
+    dejalog_status status = read_one(reader, document, &companion);
+    if (!companion || (status != DEJALOG_OK && status != DEJALOG_NOT_FOUND))
+        return status;
+    /* The two only share a name, so the second is a file in its own right. */
+    const dj_document *none = NULL;
+    dejalog_status second = read_one(reader, companion, &none);
+    return second == DEJALOG_NOT_FOUND ? status : dj_reading_blame_companion(companion, second);
+}

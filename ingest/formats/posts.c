@@ -1,0 +1,131 @@
+#include "ingest/formats/posts.h"
+
+#include "kb/base/date.h"
+
+enum {
+    LONGEST_HEADING = 1000,
+    SHORTEST_FENCE = 3
+};
+
+bool dj_line_matches(dj_captures *out, dj_pattern *pattern, dj_slice line)
+{
+    return line.len && line.len <= LONGEST_HEADING && dj_pattern_find(out, pattern, line);
+}
+
+bool dj_take_filled_line(dj_slice *out, dj_slice *rest)
+{
+    while (dj_take_line(out, rest))
+        if ((*out = dj_slice_trim(*out)).len)
+            return true;
+    return false;
+}
+
+dj_slice dj_body_trim(dj_slice body)
+{
+    dj_slice blank = dj_slice_range(body, 0, body.len - dj_slice_trim_start(body).len);
+    size_t last_break = dj_slice_find_last_char(blank, '\n');
+    return dj_slice_trim_end(dj_slice_from(body, last_break == DJ_NOWHERE ? 0 : last_break + 1));
+}
+
+void dj_post_sign(dj_post *post, dj_slice login)
+{
+    post->author = login;
+    post->by_bot = dj_slice_ends(login, DJ_S("[bot]"));
+}
+
+int64_t dj_posts_date(dj_reading *reading, dj_slice text)
+{
+    static dj_pattern all_figures = DJ_PATTERN("^\\d\\d?[/.-]\\d\\d?[/.-]\\d\\d");
+    int64_t time = 0;
+    text = dj_slice_trim(text);
+    if (text.len == 0 || dj_date_parse(&time, text) == DEJALOG_OK)
+        return time;
+    if (!reading->noted_date && dj_line_matches(NULL, &all_figures, text)) {
+        dj_slice remark =
+            dj_arena_format(reading->arena, "read without its dates: %s", dejalog_status_message());
+        reading->reader->note(reading->reader->payload, remark.ptr);
+        reading->noted_date = true;
+    }
+    return 0;
+}
+
+bool dj_thread_take_url(dj_thread *thread, dj_slice url)
+{
+    static dj_pattern whole =
+        DJ_PATTERN("^(?i:(?:url|link|source|issue): *)?<?(https?://[^\\s<>]+)>?$");
+    dj_captures found;
+    dj_slice repo = {0};
+    int64_t number = 0;
+    if (!dj_line_matches(&found, &whole, url) ||
+        !dj_issue_url_parse(&repo, &number, found.group[1]))
+        return false;
+    thread->repo = repo;
+    thread->number = number;
+    thread->opening.url = found.group[1];
+    return true;
+}
+
+/* Updates `*open`, the run of backticks or tildes that began the fence that `line` is in. */
+static void follow_fence(dj_slice *open, dj_slice line)
+{
+    line = dj_slice_trim(line);
+    size_t length = 0;
+    while (length < line.len && line.ptr[length] == line.ptr[0])
+        length++;
+    if (length < SHORTEST_FENCE || (line.ptr[0] != '`' && line.ptr[0] != '~'))
+        return;
+    dj_slice after = dj_slice_from(line, length);
+    bool underlines =
+        line.ptr[0] == '~' && (length > SHORTEST_FENCE || dj_slice_has(after, DJ_S("^")));
+    if (open->len && after.len == 0 && dj_slice_starts(line, *open))
+        *open = (dj_slice){0};
+    else if (!open->len && !underlines && !dj_slice_has(after, DJ_S("`")))
+        *open = dj_slice_range(line, 0, length);
+}
+
+static bool closes_its_fences(dj_slice text)
+{
+    dj_slice open = {0};
+    for (dj_slice line; dj_take_line(&line, &text);)
+        follow_fence(&open, line);
+    return open.len == 0;
+}
+
+dejalog_status dj_posts_split(dj_thread *thread, dj_slice *preamble, dj_reading *reading,
+                              dj_slice text, dj_heading_reader read_heading)
+{
+    bool heeds_fences = closes_its_fences(text);
+    dj_cursor at = {.reading = reading, .text = text, .after_blank = true, .rest = text};
+    dj_slice fence = {0};
+    dj_slice *body = preamble;
+    *body = text;
+    for (dj_slice line; dj_take_line(&line, &at.rest); at.after_blank = at.line.len == 0) {
+        dj_post post = {0};
+        at.line = dj_slice_trim_end(line);
+        if (heeds_fences)
+            follow_fence(&fence, line);
+        if (fence.len || at.line.len == 0 || !read_heading(&post, &at))
+            continue;
+        if (thread->comments.count > DJ_MAX_COMMENTS)
+            return dj_fail(DEJALOG_TOO_LARGE, "more than %d comments", DJ_MAX_COMMENTS);
+        *body = dj_body_trim(dj_slice_range(*body, 0, (size_t)(line.ptr - body->ptr)));
+        post.body = dj_slice_from(text, text.len - at.rest.len);
+        *DJ_PUSH(reading->arena, &thread->comments) = post;
+        body = &thread->comments.items[thread->comments.count - 1].body;
+    }
+    *body = dj_body_trim(*body);
+    return DEJALOG_OK;
+}
+
+void dj_posts_open_with_first(dj_thread *thread)
+{
+    dj_post *opening = &thread->opening;
+    const dj_post *first = thread->comments.items++;
+    thread->comments.count--;
+    thread->comments.capacity--;
+    opening->body = first->body;
+    opening->association = first->association;
+    opening->created_at = opening->created_at ? opening->created_at : first->created_at;
+    if (opening->author.len == 0)
+        dj_post_sign(opening, first->author);
+}

@@ -1,0 +1,17 @@
+/* Short lists of words, written as one string with spaces between. */
+#ifndef DJ_INGEST_FORMATS_WORDS_H
+#define DJ_INGEST_FORMATS_WORDS_H
+
+#include "kb/base/slice.h"
+
+/* Ignores ASCII case. */
+static inline bool dj_words_have(const char *words, dj_slice word)
+{
+    dj_slice rest = dj_slice_of(words);
+    for (dj_slice listed; dj_take_field(&listed, &rest, ' ');)
+        if (dj_slice_equal_blind(listed, word))
+            return true;
+    return false;
+}
+
+#endif

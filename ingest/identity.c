@@ -1,0 +1,174 @@
+/*
+ * A thread with no number is known by its title and opening post. When those were edited too, it
+ * is known by resemblance, as git follows a rename: a sketch keeps, for each of a few hash
+ * functions, the least hash of any line, and two sketches agree in about the share of lines that
+ * the threads have in common (Broder's MinHash).
+ */
+#include "ingest/identity.h"
+
+#include "kb/base/date.h"
+#include "kb/base/hash.h"
+
+enum {
+    SKETCH_PARTS = 32,
+    PART_BYTES = 2,
+    ALIKE = SKETCH_PARTS / 2,
+    ALIKE_UNDER_ONE_TITLE = SKETCH_PARTS / 5,
+    MOST_COMPARED = 1000
+};
+
+/* Exports differ in their line ends, and in the space around a post. */
+static uint64_t hash_of_lines(uint64_t hash, dj_slice text)
+{
+    for (dj_slice line; dj_take_line(&line, &text);)
+        if (dj_slice_trim(line).len)
+            hash = dj_hash_more(hash, dj_slice_trim(line));
+    return hash;
+}
+
+static uint64_t with_post(uint64_t hash, const dj_post *post)
+{
+    const int64_t numbers[] = {post->forge_id,   post->by_bot, post->created_at,
+                               post->updated_at, post->likes,  post->dislikes};
+    const dj_slice texts[] = {{(const char *)numbers, sizeof numbers},
+                              post->author,
+                              post->association,
+                              post->url,
+                              post->body};
+    for (size_t i = 0; i < DJ_COUNT(texts); i++)
+        hash = dj_hash_more(hash, texts[i]);
+    return hash;
+}
+
+static uint64_t hash_of_content(const dj_thread *thread)
+{
+    const int64_t numbers[] = {thread->closed_at, thread->is_snippet};
+    uint64_t hash = dj_hash((dj_slice){(const char *)numbers, sizeof numbers});
+    hash = dj_hash_more(dj_hash_more(hash, thread->title), thread->state);
+    hash = dj_hash_more(hash, thread->state_reason);
+    DJ_EACH (label, &thread->labels)
+        hash = dj_hash_more(hash, *label);
+    for (int i = DJ_OPENING_POST; i < (int)thread->comments.count; i++)
+        hash = with_post(hash, dj_thread_post(thread, i));
+    return hash;
+}
+
+static void sketch_lines(uint64_t least[SKETCH_PARTS], dj_slice text)
+{
+    for (dj_slice line; dj_take_line(&line, &text);) {
+        line = dj_slice_trim(line);
+        uint64_t hash = dj_hash(line);
+        for (size_t i = 0; line.len && i < SKETCH_PARTS; i++) {
+            hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U;
+            least[i] = DJ_MIN(least[i], hash);
+        }
+    }
+}
+
+static dj_slice sketch_of(dj_arena *arena, const dj_thread *thread)
+{
+    uint64_t least[SKETCH_PARTS];
+    memset(least, 0xFF, sizeof least);
+    sketch_lines(least, thread->is_snippet ? DJ_S("") : thread->title);
+    for (int i = DJ_OPENING_POST; i < (int)thread->comments.count; i++)
+        sketch_lines(least, dj_thread_post(thread, i)->body);
+    char *bytes = dj_arena_bytes(arena, SKETCH_PARTS * PART_BYTES);
+    for (size_t i = 0; i < SKETCH_PARTS * PART_BYTES; i++)
+        bytes[i] = (char)(least[i / PART_BYTES] >> (8 * (i % PART_BYTES)));
+    return (dj_slice){bytes, SKETCH_PARTS * PART_BYTES};
+}
+
+dj_copy dj_copy_describe(dj_arena *arena, const dj_thread *thread)
+{
+    return (dj_copy){.active_at = dj_thread_last_active(thread),
+                     .comments = (int64_t)thread->comments.count,
+                     .created_at = thread->opening.created_at,
+                     .title_hash = hash_of_lines(0, thread->title),
+                     .body_hash = hash_of_lines(0, thread->opening.body),
+                     .url_hash = hash_of_lines(0, thread->opening.url),
+                     .content_hash = hash_of_content(thread),
+                     .sketch = thread->number ? DJ_S("") : sketch_of(arena, thread)};
+}
+
+static int resemblance(const dj_copy *a, const dj_copy *b)
+{
+    int agreed = 0;
+    for (size_t at = 0; at + PART_BYTES <= DJ_MIN(a->sketch.len, b->sketch.len); at += PART_BYTES)
+        agreed += memcmp(a->sketch.ptr + at, b->sketch.ptr + at, PART_BYTES) == 0;
+    return agreed;
+}
+
+static bool is_taken(dj_arena *scratch, dj_db *db, const dj_copy *old)
+{
+    dj_copies copies = dj_copies_of(scratch, db, old->key);
+    DJ_EACH (copy, &copies)
+        if (!copy->stale && copy->source_id == old->source_id)
+            return true;
+    return false;
+}
+
+/* A file that held one thread still holds that one, however it was rewritten. */
+static int64_t number_by_resemblance(const dj_copy *copy, dj_arena *scratch, dj_db *db)
+{
+    dj_copies adrift = dj_copies_adrift(scratch, db, copy, MOST_COMPARED);
+    bool held_one = adrift.count && dj_copies_count_in(db, copy->file_id, 2) == 1;
+    const dj_copy *best = NULL;
+    int best_score = 0;
+    DJ_EACH (old, &adrift) {
+        bool own = old->file_id == copy->file_id;
+        bool one_title = old->title_hash == copy->title_hash;
+        int score = resemblance(old, copy);
+        if (own && (one_title || held_one))
+            score += SKETCH_PARTS;
+        if (score >= (one_title ? ALIKE_UNDER_ONE_TITLE : ALIKE) && score > best_score &&
+            !is_taken(scratch, db, old)) {
+            best = old;
+            best_score = score;
+        }
+    }
+    return best ? best->key.number : 0;
+}
+
+void dj_copy_give_number(dj_copy *copy, dj_arena *scratch, dj_db *db, const dj_thread *thread)
+{
+    /* A log's title is its file's name, which a rename changes; its resolution stands in. */
+    dj_slice resolution = thread->comments.count ? thread->comments.items[0].body : DJ_S("");
+    uint64_t identity =
+        hash_of_lines(copy->body_hash, thread->is_snippet ? resolution : thread->title);
+    copy->key.number = dj_given_number_find(db, copy, identity);
+    if (copy->key.number)
+        return;
+    copy->key.number = number_by_resemblance(copy, scratch, db);
+    if (!copy->key.number)
+        copy->key.number = dj_threads_new_number(db, copy->key.repo_id);
+    dj_given_number_save(db, copy->key, identity);
+}
+
+static bool agree(uint64_t a, uint64_t b)
+{
+    return a && a == b;
+}
+
+dj_kinship dj_copy_kinship(const dj_copy *a, const dj_copy *b)
+{
+    bool given_numbers = a->sketch.len && b->sketch.len;
+    bool one_moment = agree((uint64_t)a->created_at, (uint64_t)b->created_at);
+    bool two_addresses = a->url_hash && b->url_hash && a->url_hash != b->url_hash;
+    bool two_days =
+        a->created_at && b->created_at && llabs(a->created_at - b->created_at) > 2 * DJ_DAY;
+    bool one_title = agree(a->title_hash, b->title_hash);
+    bool one_body = agree(a->body_hash, b->body_hash);
+    if (given_numbers || agree(a->url_hash, b->url_hash) || a->content_hash == b->content_hash ||
+        (one_title && one_body) || ((one_title || one_body) && !two_addresses && !two_days))
+        return DJ_KIN_SAME;
+    bool can_be_ordered = a->source_id != b->source_id || a->active_at != b->active_at;
+    return one_moment && can_be_ordered && (!two_addresses || one_title || one_body)
+               ? DJ_KIN_REWRITTEN
+               : DJ_KIN_NONE;
+}
+
+int dj_copy_compare_age(const dj_copy *a, const dj_copy *b)
+{
+    return a->active_at != b->active_at ? DJ_ORDER(a->active_at, b->active_at)
+                                        : DJ_ORDER(a->comments, b->comments);
+}

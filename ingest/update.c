@@ -1,0 +1,273 @@
+/*
+ * An update has three steps, and may be killed in any: the threads of files that changed or went
+ * are marked stale; the changed files are read, which clears the marks of what they still hold;
+ * what is still stale is swept out. A thread that moved to another file is therefore never absent.
+ */
+#include "ingest/update.h"
+
+#include "ingest/trusted.h"
+#include "ingest/writer.h"
+#include "kb/base/date.h"
+#include "kb/base/hash.h"
+#include "kb/log/redact.h"
+
+typedef DJ_ARRAY(dj_unit *) unit_list;
+
+typedef struct {
+    dj_source *source;
+    dj_tree *tree;
+    bool is_trusted;
+    dj_units units;
+    unit_list to_read;
+    dj_writer writer;
+    /* Of the file being read. */
+    size_t position;
+    int64_t found;
+    bool flawed;
+    dejalog_status stored;
+    dj_slice failure; /* the message that goes with `stored` */
+} update;
+
+static bool may_still_be_there(const dj_tree *tree, dj_slice path)
+{
+    DJ_EACH (folder, &tree->unreadable)
+        if (dj_slice_starts(path, dj_redact(tree->arena, *folder)))
+            return true;
+    return false;
+}
+
+/* A file that was only renamed is read first, so that no lookalike takes its thread's number. */
+static void put_renamed_first(update *u, const dj_map *gone_stamps)
+{
+    unit_list ordered = {0};
+    for (int renamed = 1; renamed >= 0; renamed--)
+        DJ_EACH (unit, &u->to_read)
+            if ((int)dj_map_get(gone_stamps, (*unit)->stamp) == renamed)
+                *DJ_PUSH(u->tree->arena, &ordered) = *unit;
+    u->to_read = ordered;
+}
+
+static void find_changes(update *u, dj_db *db)
+{
+    dj_arena *arena = u->tree->arena;
+    dj_report *report = u->writer.report;
+    dj_source_files known = dj_source_files_of(arena, db, u->source->id);
+    bool *present = DJ_NEW(arena, bool, known.count);
+    dj_map by_path = {0};
+    for (size_t i = 0; i < known.count; i++)
+        *dj_map_at(&by_path, arena, known.items[i].path_hash) = (uint32_t)i + 1;
+    u->to_read = (unit_list){0};
+    DJ_EACH (unit, &u->units) {
+        uint32_t place = dj_map_get(&by_path, dj_hash(unit->file->path));
+        const dj_source_file *file = place ? &known.items[place - 1] : NULL;
+        if (file) {
+            present[place - 1] = true;
+            unit->file_id = file->id;
+        }
+        if (!file || file->stamp != unit->stamp) {
+            *DJ_PUSH(arena, &u->to_read) = unit;
+            if (file)
+                dj_source_file_doubt(db, file->id, false);
+        } else if (file->holds) {
+            report->counts->unchanged += file->holds;
+        } else {
+            dj_report_ignore(report, unit->file->path);
+        }
+    }
+    dj_map gone_stamps = {0};
+    for (size_t i = 0; i < known.count; i++) {
+        if (present[i] || may_still_be_there(u->tree, known.items[i].path))
+            continue;
+        dj_source_file_doubt(db, known.items[i].id, true);
+        *dj_map_at(&gone_stamps, arena, known.items[i].stamp) = 1;
+    }
+    put_renamed_first(u, &gone_stamps);
+}
+
+/* Privacy takes effect at once, even if no file has changed. */
+static dejalog_status apply_privacy(update *u, dj_db *db, dj_privacy privacy)
+{
+    dj_arena *arena = u->tree->arena;
+    dj_repo repo;
+    dj_slices names =
+        privacy == DJ_PRIVACY_KEEP ? (dj_slices){0} : dj_source_repos(arena, db, u->source->id);
+    DJ_EACH (name, &names)
+        DJ_TRY(
+            dj_repo_ensure(&repo, arena, db, &(dj_repo_claim){.name = *name, .privacy = privacy}));
+    dj_slice last = {0};
+    DJ_EACH (unit, &u->units) {
+        if (unit->repo.privacy != DJ_PRIVACY_PRIVATE || !unit->repo.name.len ||
+            dj_slice_equal(unit->repo.name, last))
+            continue;
+        DJ_TRY(dj_repo_ensure(&repo, arena, db, &unit->repo));
+        last = unit->repo.name;
+    }
+    return DEJALOG_OK;
+}
+
+static dejalog_status begin(update *u, dj_privacy privacy)
+{
+    dj_db *db = NULL;
+    DJ_TRY(dj_store_write(&db, u->writer.store));
+    dj_source_save(db, u->source);
+    u->writer.source_id = u->source->id;
+    find_changes(u, db);
+    return dj_db_end(db, apply_privacy(u, db, privacy));
+}
+
+static dj_unit *current(const update *u)
+{
+    return u->to_read.items[u->position];
+}
+
+static bool on_found(void *payload, const dj_found *found)
+{
+    update *u = payload;
+    u->found++;
+    u->stored = dj_report_go_on(u->writer.report);
+    if (u->stored == DEJALOG_OK)
+        u->stored = dj_writer_add(&u->writer, current(u), found);
+    dj_report_progress(u->writer.report, u->position, u->to_read.count);
+    if (u->stored != DEJALOG_OK)
+        u->failure = dj_arena_copy(u->tree->arena, dj_slice_of(dejalog_status_message()));
+    return u->stored == DEJALOG_OK;
+}
+
+static dejalog_status on_word(void *payload, dj_word_kind kind, dj_slice text)
+{
+    update *u = payload;
+    (void)kind;
+    u->found++;
+    if (!u->is_trusted)
+        return dj_fail(DEJALOG_DENIED, "maintainers' marks, which are read only with --trust");
+    return dj_trusted_read_marks(u->writer.store, u->writer.report, current(u)->file->path, text);
+}
+
+static void on_bad_record(void *payload, const char *reason)
+{
+    update *u = payload;
+    u->flawed = true;
+    dj_report_skip(u->writer.report, current(u)->file->path, reason);
+}
+
+static void on_note(void *payload, const char *remark)
+{
+    update *u = payload;
+    dj_report_note(u->writer.report, "%.*s%s: %s", DJ_FMT(u->writer.report->root),
+                   current(u)->file->path.ptr, remark);
+}
+
+static dejalog_status read_documents(update *u, dj_arena *arena)
+{
+    const dj_unit *unit = current(u);
+    dj_document document;
+    dj_document companion;
+    DJ_TRY(dj_tree_open(&document, arena, u->tree, unit->file));
+    if (unit->companion && dj_tree_open(&companion, arena, u->tree, unit->companion) != DEJALOG_OK)
+        return dj_fail(DEJALOG_IO, "%s, which goes with it: %s", unit->companion->path.ptr,
+                       dejalog_status_message());
+    dj_reader reader = {.standing = unit->standing,
+                        .found = on_found,
+                        .word = on_word,
+                        .bad_record = on_bad_record,
+                        .note = on_note,
+                        .payload = u};
+    dejalog_status status =
+        dj_formats_read(&reader, &document, unit->companion ? &companion : NULL);
+    return status == DEJALOG_NOT_FOUND ? DEJALOG_OK : status;
+}
+
+static dejalog_status read_current(update *u)
+{
+    dj_arena arena = {0};
+    u->found = 0;
+    u->flawed = false;
+    dejalog_status status = read_documents(u, &arena);
+    dj_arena_clear(&arena);
+    if (u->stored != DEJALOG_OK)
+        return dj_fail(u->stored, "%s", u->failure.ptr);
+    if (status != DEJALOG_OK)
+        on_bad_record(u, dejalog_status_message());
+    else if (!u->found && !u->flawed)
+        dj_report_ignore(u->writer.report, current(u)->file->path);
+    return dj_writer_end_file(&u->writer, current(u), !u->flawed);
+}
+
+static dejalog_status make_pass(update *u, dj_privacy privacy)
+{
+    DJ_TRY(begin(u, privacy));
+    for (u->position = 0; u->position < u->to_read.count; u->position++) {
+        DJ_TRY(dj_report_go_on(u->writer.report));
+        DJ_TRY(read_current(u));
+    }
+    DJ_TRY(dj_writer_flush(&u->writer));
+    return dj_writer_sweep(&u->writer);
+}
+
+/* The first pass has said all there is to say, and counted these threads as unchanged. */
+static dejalog_status read_reopened(update *u)
+{
+    dj_report *report = u->writer.report;
+    dj_ingest_counts counts = {0};
+    u->writer.report = &(dj_report){.counts = &counts, .listener.stop = report->listener.stop};
+    dejalog_status status = make_pass(u, DJ_PRIVACY_KEEP);
+    u->writer.report = report;
+    report->counts->updated += counts.updated;
+    report->counts->unchanged -= DJ_MIN(counts.updated, report->counts->unchanged);
+    return status;
+}
+
+static int64_t changes_in(const dj_ingest_counts *counts)
+{
+    return counts->added + counts->updated + counts->removed;
+}
+
+static dejalog_status run(update *u, const dj_ingest_options *options)
+{
+    int64_t changes_before = changes_in(u->tree->report->counts);
+    DJ_TRY(dj_plan(&u->units, u->tree, options, u->writer.links));
+    DJ_TRY(make_pass(u, options->repo.privacy));
+    if (u->writer.reopened)
+        DJ_TRY(read_reopened(u));
+    if (changes_in(u->tree->report->counts) == changes_before)
+        return DEJALOG_OK;
+    dj_db *db = NULL;
+    DJ_TRY(dj_store_write(&db, u->writer.store));
+    u->source->changed_at = dj_now();
+    dj_source_save(db, u->source);
+    return dj_db_end(db, DEJALOG_OK);
+}
+
+dejalog_status dj_source_update(dj_source *source, dj_store *store, dj_tree *tree,
+                                const dj_ingest_options *options)
+{
+    bool has_links = tree->web.len && tree->revision.len;
+    source->rewrites += has_links && dj_tree_has_left(tree, source->revision);
+    source->revision = tree->revision;
+    update u = {
+        .source = source,
+        .tree = tree,
+        .writer = {.store = store,
+                   .report = tree->report,
+                   .tree = tree,
+                   .links = has_links ? dj_hash_more((uint64_t)source->rewrites, tree->web) : 0}};
+    dejalog_status status = run(&u, options);
+    dj_arena_clear(&u.writer.arena);
+    return status;
+}
+
+dejalog_status dj_source_drop(const dj_source *source, dj_store *store, dj_report *report)
+{
+    dj_writer writer = {.store = store, .report = report, .source_id = source->id};
+    dj_db *db = NULL;
+    DJ_TRY(dj_store_write(&db, store));
+    dj_source_files files = dj_source_files_of(&writer.arena, db, source->id);
+    DJ_EACH (file, &files)
+        dj_source_file_doubt(db, file->id, true);
+    dj_arena_clear(&writer.arena);
+    DJ_TRY(dj_db_end(db, DEJALOG_OK));
+    DJ_TRY(dj_writer_sweep(&writer));
+    DJ_TRY(dj_store_write(&db, store));
+    dj_source_delete(db, source->id);
+    return dj_db_end(db, DEJALOG_OK);
+}

@@ -1,0 +1,286 @@
+#include "ingest/writer.h"
+
+#include "ingest/formats/copy.h"
+#include "ingest/identity.h"
+#include "ingest/url.h"
+#include "kb/base/hash.h"
+#include "kb/base/text.h"
+#include "kb/store/sources.h"
+
+#include <inttypes.h>
+
+/* Either takes about 100 ms to store. */
+enum {
+    BATCH_STEPS = 400,
+    BATCH_BYTES = 1536 * 1024,
+    SWEPT_AT_ONCE = 200,
+    LONGEST_LINK = 16 * 1024
+};
+
+struct dj_pending {
+    enum {
+        THREAD,
+        END_OF_FILE,
+        END_OF_FLAWED_FILE
+    } step;
+    dj_unit *unit;
+    dj_thread thread;
+    dj_repo_claim repo;
+    dj_copy copy;
+};
+
+typedef struct {
+    dj_writer *writer;
+    dj_db *db;
+    DJ_ARRAY(dj_put) puts;
+    const dj_repo_claim *last_claim;
+    dj_repo last_repo;
+} batch;
+
+static dj_slice link_to(dj_arena *arena, const dj_tree *tree, dj_slice path)
+{
+    dj_buf link = dj_buf_new(LONGEST_LINK);
+    dj_buf_format(&link, "%.*s%.*s", DJ_FMT(tree->web), DJ_FMT(tree->revision));
+    path = dj_arena_format(arena, "%.*s%.*s", DJ_FMT(tree->prefix), DJ_FMT(path));
+    for (dj_slice segment; dj_take_field(&segment, &path, '/');) {
+        dj_buf_add_char(&link, '/');
+        dj_text_add_for_url(&link, segment);
+    }
+    return dj_buf_finish(&link, arena);
+}
+
+static dj_repo_claim repo_for(dj_writer *writer, const dj_unit *unit, const dj_thread *thread,
+                              bool is_private)
+{
+    dj_repo_claim claim = unit->repo;
+    if (claim.name.len == 0 && thread->repo.len == 0) {
+        claim.name = writer->tree->fallback.name;
+        claim.host = writer->tree->fallback.host;
+    }
+    if (claim.name.len == 0)
+        claim.name = thread->repo;
+    dj_url url;
+    if (claim.host.len == 0 && dj_slice_has_blind(thread->opening.url, claim.name) &&
+        dj_url_parse(&url, &writer->arena, thread->opening.url))
+        claim.host = dj_url_forge_host(&url);
+    if (is_private && claim.privacy == DJ_PRIVACY_KEEP)
+        claim.privacy = DJ_PRIVACY_PRIVATE;
+    return claim;
+}
+
+static dejalog_status flush_if_full(dj_writer *writer)
+{
+    bool full = writer->pending.count >= BATCH_STEPS || writer->pending_bytes >= BATCH_BYTES;
+    return full ? dj_writer_flush(writer) : DEJALOG_OK;
+}
+
+dejalog_status dj_writer_add(dj_writer *writer, dj_unit *unit, const dj_found *found)
+{
+    struct dj_pending *item = DJ_PUSH(&writer->arena, &writer->pending);
+    dj_thread *thread = &item->thread;
+    *item = (struct dj_pending){
+        .step = THREAD, .unit = unit, .thread = dj_thread_copy(&writer->arena, &found->thread)};
+    item->repo = repo_for(writer, unit, thread, found->is_private);
+    item->copy = dj_copy_describe(&writer->arena, thread);
+    /* The commit is left out of the hash: a link to an earlier one is as good. */
+    if (thread->opening.url.len == 0 && writer->tree->web.len && writer->tree->revision.len) {
+        thread->opening.url = link_to(&writer->arena, writer->tree, unit->file->path);
+        item->copy.content_hash =
+            dj_hash_more(item->copy.content_hash ^ writer->links, unit->file->path);
+    }
+    writer->pending_bytes += thread->title.len;
+    for (int i = DJ_OPENING_POST; i < (int)thread->comments.count; i++)
+        writer->pending_bytes += dj_thread_post(thread, i)->body.len + sizeof(dj_post);
+    return flush_if_full(writer);
+}
+
+dejalog_status dj_writer_end_file(dj_writer *writer, dj_unit *unit, bool read_whole)
+{
+    *DJ_PUSH(&writer->arena, &writer->pending) =
+        (struct dj_pending){.step = read_whole ? END_OF_FILE : END_OF_FLAWED_FILE, .unit = unit};
+    return flush_if_full(writer);
+}
+
+static dejalog_status ensure_repo(batch *b, const dj_repo_claim *claim)
+{
+    const dj_repo_claim *last = b->last_claim;
+    if (last && dj_slice_equal(last->name, claim->name) &&
+        dj_slice_equal(last->host, claim->host) && last->forge_id == claim->forge_id &&
+        last->privacy == claim->privacy)
+        return DEJALOG_OK;
+    b->last_claim = NULL;
+    DJ_TRY(dj_repo_ensure(&b->last_repo, &b->writer->arena, b->db, claim));
+    b->last_claim = claim;
+    return DEJALOG_OK;
+}
+
+/* Within a source the later path breaks a tie, so that the order of reading does not matter. */
+static int compare_copies(const dj_copy *a, const dj_copy *b)
+{
+    int order = dj_copy_compare_age(a, b);
+    return order || a->source_id != b->source_id ? order : dj_slice_compare(a->path, b->path);
+}
+
+static const dj_copy *best_of(const dj_copies *copies)
+{
+    const dj_copy *best = NULL;
+    DJ_EACH (copy, copies) {
+        int order = best ? compare_copies(copy, best) : 1;
+        if (!copy->stale && (order > 0 || (order == 0 && copy->shown)))
+            best = copy;
+    }
+    return best;
+}
+
+/* Another source's file is read at that source's next ingest. */
+static void bring_forward(dj_writer *writer, dj_db *db, const dj_copy *best)
+{
+    if (!best || best->shown)
+        return;
+    dj_source_file_reopen(db, best->file_id);
+    writer->reopened |= best->source_id == writer->source_id;
+}
+
+static dejalog_status check_rivals(const batch *b, const dj_copy *copy, const dj_copies *others)
+{
+    DJ_EACH (other, others) {
+        dj_kinship kinship = other->stale ? DJ_KIN_SAME : dj_copy_kinship(copy, other);
+        if (kinship == DJ_KIN_SAME)
+            continue;
+        const char *place = other->source_id == copy->source_id ? "" : ", of another source,";
+        if (kinship == DJ_KIN_NONE)
+            return dj_fail(DEJALOG_CONFLICT,
+                           "%.*s%s already holds a different thread as %.*s#%" PRId64
+                           ": change the "
+                           "number, or ingest the two apart, each with its own --repo",
+                           DJ_FMT(other->path), place, DJ_FMT(b->last_repo.name), copy->key.number);
+        dj_report_note(b->writer->report,
+                       "%.*s and %.*s%s are both %.*s#%" PRId64
+                       ", though their texts differ: the newer is kept",
+                       DJ_FMT(copy->path), DJ_FMT(other->path), place, DJ_FMT(b->last_repo.name),
+                       copy->key.number);
+    }
+    return DEJALOG_OK;
+}
+
+static const dj_copy *copy_in(const dj_copies *copies, int64_t file_id)
+{
+    DJ_EACH (copy, copies)
+        if (copy->file_id == file_id)
+            return copy;
+    return NULL;
+}
+
+static dejalog_status place_thread(batch *b, struct dj_pending *item, dj_arena *scratch)
+{
+    dj_writer *writer = b->writer;
+    dj_copy *copy = &item->copy;
+    DJ_TRY(ensure_repo(b, &item->repo));
+    copy->key = (dj_thread_key){b->last_repo.id, item->thread.number};
+    if (copy->key.number == 0)
+        dj_copy_give_number(copy, scratch, b->db, &item->thread);
+    item->thread.number = copy->key.number;
+
+    dj_copies others = dj_copies_of(scratch, b->db, copy->key);
+    DJ_TRY(check_rivals(b, copy, &others));
+    const dj_copy *before = copy_in(&others, copy->file_id);
+    const dj_copy *best = best_of(&others);
+    bool is_as_before = before && before->content_hash == copy->content_hash;
+    int order = best ? compare_copies(copy, best) : 1;
+    copy->shown = order > 0 || (order == 0 && !(is_as_before && best->shown));
+    if (copy->shown || best != before)
+        dj_copy_save(b->db, copy);
+    if (!copy->shown)
+        bring_forward(writer, b->db, best);
+    if (!copy->shown || (is_as_before && before->shown && dj_threads_has(b->db, copy->key)))
+        writer->report->counts->unchanged++;
+    else
+        *DJ_PUSH(&writer->arena, &b->puts) =
+            (dj_put){.repo_id = copy->key.repo_id,
+                     .thread = &item->thread,
+                     .unless_older = dj_thread_is_direct(b->db, copy->key),
+                     .from_file = true};
+    return DEJALOG_OK;
+}
+
+static dejalog_status take_step(batch *b, struct dj_pending *item)
+{
+    dj_writer *writer = b->writer;
+    dj_unit *unit = item->unit;
+    if (unit->file_id == 0)
+        unit->file_id = dj_source_file_add(b->db, writer->source_id, unit->file->path);
+    if (item->step == END_OF_FILE && writer->flawed != unit) {
+        dj_source_file_settle(b->db, unit->file_id, unit->stamp);
+    } else if (item->step != THREAD) {
+        dj_source_file_excuse(b->db, unit->file_id);
+    } else {
+        dj_arena scratch = {0};
+        item->copy.file_id = unit->file_id;
+        item->copy.source_id = writer->source_id;
+        item->copy.path = unit->file->path;
+        dejalog_status status = place_thread(b, item, &scratch);
+        dj_arena_clear(&scratch);
+        if (status != DEJALOG_CONFLICT && status != DEJALOG_INVALID)
+            return status;
+        dj_report_skip(writer->report, unit->file->path, dejalog_status_message());
+        writer->flawed = unit;
+    }
+    return DEJALOG_OK;
+}
+
+static dejalog_status store_batch(batch *b)
+{
+    DJ_EACH (item, &b->writer->pending)
+        DJ_TRY(take_step(b, item));
+    return b->puts.count ? dj_threads_put(b->db, b->puts.items, b->puts.count) : DEJALOG_OK;
+}
+
+dejalog_status dj_writer_flush(dj_writer *writer)
+{
+    batch b = {.writer = writer};
+    dejalog_status status =
+        writer->pending.count ? dj_store_write(&b.db, writer->store) : DEJALOG_OK;
+    if (b.db)
+        status = dj_db_end(b.db, store_batch(&b));
+    dj_ingest_counts *counts = writer->report->counts;
+    for (size_t i = 0; i < b.puts.count && status == DEJALOG_OK; i++) {
+        dj_put_outcome outcome = b.puts.items[i].outcome;
+        ++*(outcome == DJ_PUT_ADDED     ? &counts->added
+            : outcome == DJ_PUT_UPDATED ? &counts->updated
+                                        : &counts->unchanged);
+    }
+    dj_arena_clear(&writer->arena);
+    memset(&writer->pending, 0, sizeof writer->pending);
+    writer->pending_bytes = 0;
+    return status;
+}
+
+/* Gives whether the thread went with it. */
+static bool drop_copy(dj_writer *writer, dj_db *db, const dj_copy *copy)
+{
+    dj_copy_delete(db, copy);
+    dj_copies others = dj_copies_of(&writer->arena, db, copy->key);
+    bring_forward(writer, db, best_of(&others));
+    return others.count == 0 && !dj_thread_is_direct(db, copy->key) &&
+           dj_threads_remove(db, copy->key);
+}
+
+dejalog_status dj_writer_sweep(dj_writer *writer)
+{
+    for (bool more = true; more;) {
+        dj_db *db = NULL;
+        DJ_TRY(dj_report_go_on(writer->report));
+        DJ_TRY(dj_store_write(&db, writer->store));
+        dj_copies stale = dj_copies_stale(&writer->arena, db, writer->source_id, SWEPT_AT_ONCE);
+        int64_t removed = 0;
+        DJ_EACH (copy, &stale)
+            removed += drop_copy(writer, db, copy);
+        more = stale.count == SWEPT_AT_ONCE;
+        if (!more)
+            dj_source_files_sweep(db, writer->source_id);
+        dj_arena_clear(&writer->arena);
+        DJ_TRY(dj_db_end(db, DEJALOG_OK));
+        writer->report->counts->removed += removed;
+    }
+    return DEJALOG_OK;
+}

@@ -1,0 +1,41 @@
+/* Which files hold a copy of which thread, and the numbers given to threads that had none. */
+#ifndef DJ_STORE_SOURCE_COPIES_H
+#define DJ_STORE_SOURCE_COPIES_H
+
+#include "kb/store/threads.h"
+
+/* The columns of source_copies, which explains them. */
+typedef struct {
+    dj_thread_key key;
+    int64_t file_id;
+    bool stale, shown;
+    int64_t active_at, comments, created_at;
+    uint64_t title_hash, body_hash, url_hash, content_hash;
+    dj_slice sketch;
+    /* The file's, which are not saved with the copy. */
+    int64_t source_id;
+    dj_slice path;
+} dj_copy;
+
+typedef DJ_ARRAY(dj_copy) dj_copies;
+
+dj_copies dj_copies_of(dj_arena *arena, dj_db *db, dj_thread_key key);
+/* Some of a source's stale copies. */
+dj_copies dj_copies_stale(dj_arena *arena, dj_db *db, int64_t source_id, size_t limit);
+/* Those with a given number that this file had, or that a file now gone from its source had. */
+dj_copies dj_copies_adrift(dj_arena *arena, dj_db *db, const dj_copy *near, size_t limit);
+/* How many a file has, counting no further than `limit`. */
+int64_t dj_copies_count_in(dj_db *db, int64_t file_id, size_t limit);
+
+/* Adds it or replaces the file's last. If it is shown, no other copy of the thread is. */
+void dj_copy_save(dj_db *db, const dj_copy *copy);
+void dj_copy_delete(dj_db *db, const dj_copy *copy);
+
+/* Whether the stored thread also came by another way than a file: the API, or a webhook. */
+bool dj_thread_is_direct(dj_db *db, dj_thread_key key);
+
+/* The number last given to this identity that the source is not already using; or 0. */
+int64_t dj_given_number_find(dj_db *db, const dj_copy *copy, uint64_t identity);
+void dj_given_number_save(dj_db *db, dj_thread_key key, uint64_t identity);
+
+#endif
