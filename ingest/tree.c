@@ -7,6 +7,7 @@
 #include "kb/log/redact.h"
 #include "kb/thread/thread.h"
 
+#include <git2/repository.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

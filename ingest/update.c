@@ -246,6 +246,7 @@ dejalog_status dj_source_update(dj_source *source, dj_store *store, dj_tree *tre
     source->revision = tree->revision;
     update u = {
         .source = source,
+        .is_trusted = options->trust,
         .tree = tree,
         .writer = {.store = store,
                    .report = tree->report,
