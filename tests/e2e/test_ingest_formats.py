@@ -125,16 +125,28 @@ def test_a_batch_names_its_repository_and_its_privacy(dejalog):
 
 def test_records_that_straddle_the_reads_of_a_long_file(dejalog):
     bodies = ["😀" * 20001 + '\\"}{' * i for i in range(1, 6)]
-    text = "".join(json.dumps(thread(i, f"T{i}", body), ensure_ascii=False) + "\n" for i, body in enumerate(bodies, 1))
+    text = "".join(
+        json.dumps(thread(i, f"T{i}", body), ensure_ascii=False) + "\n" for i, body in enumerate(bodies, 1)
+    )
     for i, content in enumerate([text.encode(), text.encode("utf-16"), gzip.compress(text.encode("utf-16"))]):
-        dejalog.run("ingest", "--repo", f"o/r{i}", write(dejalog.folder, {f"{i}.jsonl": content}) / f"{i}.jsonl")
+        dejalog.run(
+            "ingest", "--repo", f"o/r{i}", write(dejalog.folder, {f"{i}.jsonl": content}) / f"{i}.jsonl"
+        )
     assert [one["posts"][0]["body"] for one in stored(dejalog)] == [body for body in bodies for _ in range(3)]
 
 
 def test_one_list_of_comments_serves_a_list_of_issues(dejalog):
-    comments = [{"issue_url": f"https://api.github.com/repos/o/n/issues/{n}", "body": f"on {n}"} for n in (2, 1, 2)]
-    threads, _ = read(dejalog, {"issues.json": [A, B, C], "comments.json.gz": gzip.compress(lines(comments).encode())})
-    assert [[post["body"] for post in one["posts"][1:]] for one in threads] == [["on 1"], ["on 2", "on 2"], []]
+    comments = [
+        {"issue_url": f"https://api.github.com/repos/o/n/issues/{n}", "body": f"on {n}"} for n in (2, 1, 2)
+    ]
+    threads, _ = read(
+        dejalog, {"issues.json": [A, B, C], "comments.json.gz": gzip.compress(lines(comments).encode())}
+    )
+    assert [[post["body"] for post in one["posts"][1:]] for one in threads] == [
+        ["on 1"],
+        ["on 2", "on 2"],
+        [],
+    ]
 
 
 def test_gh2md_all_in_one(dejalog):
@@ -143,7 +155,10 @@ def test_gh2md_all_in_one(dejalog):
     change = first.replace("issues/41", "pull/43").replace("41 Issue", "43 PR")
     head = "Export of Github issues for [acme/trainer](https://github.com/acme/trainer).\n\n"
     threads, _ = read(dejalog, {"issues.md": head + first + change + second})
-    assert [(one["number"], one["state"], talk(one)) for one in threads] == [(41, "closed", TALK), (42, "open", TALK)]
+    assert [(one["number"], one["state"], talk(one)) for one in threads] == [
+        (41, "closed", TALK),
+        (42, "open", TALK),
+    ]
 
 
 def test_brackets_in_a_log_are_not_speakers(dejalog):
@@ -168,7 +183,12 @@ def test_the_sections_of_a_form_are_not_speakers(dejalog):
 
 @pytest.mark.parametrize(
     "log",
-    [TRACEBACK, "starting\n[INFO]\nloading\n[rank0]\nfailed", '{"level": "error", "body": "boom"}', "# not a title\nx"],
+    [
+        TRACEBACK,
+        "starting\n[INFO]\nloading\n[rank0]\nfailed",
+        '{"level": "error", "body": "boom"}',
+        "# not a title\nx",
+    ],
 )
 def test_a_log_and_the_resolution_beside_it(dejalog, log):
     [one], _ = read(dejalog, {"oom.log": log, "oom.md": "# Out of keys\n\nAdd the key."})
@@ -193,7 +213,9 @@ def test_a_note_with_a_fix_section_is_a_log_with_its_resolution(dejalog):
 
 
 def test_stray_bytes_are_repaired(dejalog):
-    threads, _ = read(dejalog, {"a.log": "é ".encode() + b"\xff\x00 end", "b.json": b'{"title":"b","body":"\\u0000!"}'})
+    threads, _ = read(
+        dejalog, {"a.log": "é ".encode() + b"\xff\x00 end", "b.json": b'{"title":"b","body":"\\u0000!"}'}
+    )
     assert [one["posts"][0]["body"] for one in threads] == ["é \ufffd\ufffd end", "\ufffd!"]
 
 
@@ -225,7 +247,9 @@ BAD_FILES = {
 
 
 def test_each_bad_file_gets_one_message_and_stops_nothing(dejalog):
-    _, done = read(dejalog, {name: content for name, (content, _) in BAD_FILES.items()} | {"good.json": A}, expect=1)
+    _, done = read(
+        dejalog, {name: content for name, (content, _) in BAD_FILES.items()} | {"good.json": A}, expect=1
+    )
     assert titles(dejalog) == ["A"]
     assert counts(done) == {"added": 1, "skipped": len(BAD_FILES)}
     for name, (_, cause) in BAD_FILES.items():
@@ -240,7 +264,9 @@ def test_a_compression_bomb_is_refused(dejalog, start):
     assert "the limit of" in done.stderr
 
 
-@pytest.mark.parametrize("bad", ['{"number": 9, "title": "cut', '{"number": 9,', "noise", '{"a": 1}', '{"title" 9}'])
+@pytest.mark.parametrize(
+    "bad", ['{"number": 9, "title": "cut', '{"number": 9,', "noise", '{"a": 1}', '{"title" 9}']
+)
 def test_a_bad_line_costs_only_itself(dejalog, bad):
     _, done = read(dejalog, {"a.jsonl": lines(A) + bad + "\n" + lines(B, C)}, expect=1)
     assert titles(dejalog) == ["A", "B", "C"]

@@ -86,7 +86,10 @@ def test_ref(dejalog, repo):
     dejalog.run("ingest", "--ref", "v1", repo)
     assert counts(dejalog.run("ingest")) == {"unchanged": 2}
     assert 'no branch, tag or commit "v2"' in dejalog.run("ingest", "--ref", "v2", repo, expect=2).stderr
-    assert "--ref needs a git repository" in dejalog.run("ingest", "--ref", "v1", repo / "c.txt", expect=2).stderr
+    assert (
+        "--ref needs a git repository"
+        in dejalog.run("ingest", "--ref", "v1", repo / "c.txt", expect=2).stderr
+    )
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
@@ -102,14 +105,19 @@ def test_a_repository_of_another_user(dejalog, repo):
     [
         ("git@github.com:acme/kb.git", "https://github.com/acme/kb/blob"),
         ("https://someone:p@ss/word@github.com/acme/kb/", "https://github.com/acme/kb/blob"),
-        ("ssh://git@gitlab.example.com:2222/group/acme/kb.git", "https://gitlab.example.com/group/acme/kb/-/blob"),
+        (
+            "ssh://git@gitlab.example.com:2222/group/acme/kb.git",
+            "https://gitlab.example.com/group/acme/kb/-/blob",
+        ),
         ("http://gitea.example.com:3000/acme/kb.git", "http://gitea.example.com:3000/acme/kb/src/commit"),
     ],
 )
 def test_the_remote_names_the_repository_and_links_to_the_file(dejalog, repo, remote, web):
     url = "https://github.com/up/stream/issues/5"
     git(repo, "remote", "add", "origin", remote)
-    commit = commit_all(write(repo, {"issues/c d#.txt": story("C"), "issues/e.json": thread(5, "E", "", html_url=url)}))
+    commit = commit_all(
+        write(repo, {"issues/c d#.txt": story("C"), "issues/e.json": thread(5, "E", "", html_url=url)})
+    )
     dejalog.run("ingest", repo / "issues")
     assert [(one["repo"], one["url"]) for one in stored(dejalog)] == [
         ("acme/kb", f"{web}/{commit}/issues/a.txt"),
@@ -150,7 +158,12 @@ def test_code_and_its_papers_are_not_threads(dejalog, repo):
         "tests/expected.log": TRACEBACK,
         ".github/ISSUE_TEMPLATE/bug.md": "---\ntitle: ''\n---\nDescribe it.",
     }
-    threads = {"ci/C.log": "stopped", "D.txt": TRACEBACK, "issues/e.md": "# E\n\ntext", "f.json": thread(1, "F", "")}
+    threads = {
+        "ci/C.log": "stopped",
+        "D.txt": TRACEBACK,
+        "issues/e.md": "# E\n\ntext",
+        "f.json": thread(1, "F", ""),
+    }
     commit_all(write(repo, others | threads))
     done = dejalog.run("ingest", "--verbose", repo)
     assert titles(dejalog) == list("ABCDEF")
@@ -187,7 +200,10 @@ def git_server(repo):
 
         def upload_pack(self, kind, start, *flags):
             request = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if self.headers.get("Authorization") != "Basic " + base64.b64encode(f"me:{PASSWORD}".encode()).decode():
+            if (
+                self.headers.get("Authorization")
+                != "Basic " + base64.b64encode(f"me:{PASSWORD}".encode()).decode()
+            ):
                 return self.answer(401, "WWW-Authenticate", 'Basic realm="git"')
             command = ["git", "upload-pack", "--stateless-rpc", *flags, repo]
             body = subprocess.run(command, input=request, capture_output=True, check=True).stdout

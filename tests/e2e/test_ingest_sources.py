@@ -41,7 +41,9 @@ def numbers(dejalog):
 
 
 def test_each_run_counts_what_changed(dejalog, save):
-    assert save({"a.txt": story("A"), "b.jsonl": lines(thread(1, "B", "x"), thread(2, "C", "y"))}) == {"added": 3}
+    assert save({"a.txt": story("A"), "b.jsonl": lines(thread(1, "B", "x"), thread(2, "C", "y"))}) == {
+        "added": 3
+    }
     assert save({}) == {"unchanged": 3}
     changed = {"a.txt": story("A", "a reply"), "b.jsonl": lines(thread(1, "B", "x"), thread(3, "D", "z"))}
     assert save(changed) == {"added": 1, "updated": 1, "unchanged": 1, "removed": 1}
@@ -51,7 +53,9 @@ def test_each_run_counts_what_changed(dejalog, save):
 
 def test_a_second_run_changes_nothing(dejalog, folder):
     def everything():
-        tables = query(dejalog, "SELECT name FROM sqlite_schema WHERE type = 'table' AND sql NOT LIKE '%VIRTUAL%'")
+        tables = query(
+            dejalog, "SELECT name FROM sqlite_schema WHERE type = 'table' AND sql NOT LIKE '%VIRTUAL%'"
+        )
         return [query(dejalog, f"SELECT * FROM {table['name']}") for table in tables]
 
     write(folder, {"a.txt": story("A"), "b.json": thread(1, "B", "x"), "c.json": "{"})
@@ -78,7 +82,11 @@ def test_records_with_no_number_keep_theirs_when_lines_move(dejalog, save):
     a, b, c = ({"title": title, "body": f"about {title}"} for title in "ABC")
     save({"notes.jsonl": lines(a, b)})
     before = numbers(dejalog)
-    assert save({"notes.jsonl": lines(c, b | {"body": "edited"}, a)}) == {"added": 1, "updated": 1, "unchanged": 1}
+    assert save({"notes.jsonl": lines(c, b | {"body": "edited"}, a)}) == {
+        "added": 1,
+        "updated": 1,
+        "unchanged": 1,
+    }
     assert before.items() < numbers(dejalog).items()
 
 
@@ -154,7 +162,11 @@ def test_a_refresh_keeps_the_options_and_outlives_a_missing_source(dejalog, tmp_
     shutil.rmtree(one)
     write(two, {"c.txt": story("C"), "draft.txt": story("Draft")})
     assert "one: no such file or folder" in dejalog.run("ingest", expect=1).stderr
-    assert [(one["repo"], one["title"]) for one in stored(dejalog)] == [("local/one", "A"), ("o/n", "B"), ("o/n", "C")]
+    assert [(one["repo"], one["title"]) for one in stored(dejalog)] == [
+        ("local/one", "A"),
+        ("o/n", "B"),
+        ("o/n", "C"),
+    ]
     listed = json.loads(dejalog.run("sources", "--json").stdout)["sources"]
     assert [(source["repos"], source["threads"]) for source in listed] == [(["local/one"], 1), (["o/n"], 2)]
     assert "--repo o/n --exclude 'draft*'" in dejalog.run("sources").stdout
@@ -225,13 +237,18 @@ def test_links_in_a_folder_are_not_followed(dejalog, folder, tmp_path):
 
 def test_a_secret_in_a_file_name_is_neither_stored_nor_shown(dejalog, folder):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
-    done = dejalog.run("ingest", write(folder, {f"{token}.log": "KeyError: 7", f"{token}.json": "{"}), expect=1)
+    done = dejalog.run(
+        "ingest", write(folder, {f"{token}.log": "KeyError: 7", f"{token}.json": "{"}), expect=1
+    )
     assert token not in done.stderr
     assert not any(token.encode() in file.read_bytes() for file in dejalog.folder.glob("kb.db*"))
 
 
 def many(count):
-    return (thread(n, f"Fault {n}", f"ValueError: bad shard s{n}", ("helper", "Pin it.")) for n in range(1, count + 1))
+    return (
+        thread(n, f"Fault {n}", f"ValueError: bad shard s{n}", ("helper", "Pin it."))
+        for n in range(1, count + 1)
+    )
 
 
 def test_the_next_run_finishes_a_killed_one(dejalog, folder):
@@ -244,14 +261,18 @@ def test_the_next_run_finishes_a_killed_one(dejalog, folder):
             process.kill()
         assert query(dejalog, "PRAGMA integrity_check") == [{"integrity_check": "ok"}]
     dejalog.run("ingest")
-    assert titles(dejalog) == sorted([f"Note {n}" for n in range(1500)] + [one["title"] for one in many(1500)])
+    assert titles(dejalog) == sorted(
+        [f"Note {n}" for n in range(1500)] + [one["title"] for one in many(1500)]
+    )
 
 
 def test_ingests_take_turns(dejalog, folder):
     write(folder, {"a.jsonl": lines(*({"title": f"Note {n}", "body": "text"} for n in range(600)))})
     dejalog.run("ingest")
     command = [BINARY, "ingest", folder]
-    processes = [subprocess.Popen(command, env=dejalog.env, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    processes = [
+        subprocess.Popen(command, env=dejalog.env, stdout=subprocess.PIPE, text=True) for _ in range(3)
+    ]
     assert sorted(process.communicate()[0].split()[0] for process in processes) == ["0", "0", "600"]
 
 
@@ -275,7 +296,9 @@ def random_file(chance):
     makers = {
         "json": issue,
         "jsonl": lambda: lines(*(issue() for _ in range(chance.randint(1, 4)))),
-        "txt": lambda: story(chance.choice("ABC"), *["a reply"] * chance.randint(0, 2), length=chance.randint(3, 5)),
+        "txt": lambda: story(
+            chance.choice("ABC"), *["a reply"] * chance.randint(0, 2), length=chance.randint(3, 5)
+        ),
         "log": lambda: f"KeyError: {chance.randint(1, 3)}",
         "md": lambda: f"Try fix {chance.randint(1, 3)}.",
     }
