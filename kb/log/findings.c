@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "kb/base/text.h"
+#include "kb/log/scan.h"
 
 enum {
     MOST_FINDINGS = 512,
@@ -15,6 +16,11 @@ enum {
     VICTIMS_TRIED = 16,
     LONGEST_TEXT = 600,
     STACK_BONUS = 5,
+    TERSE_PENALTY = 12,
+    FEWEST_BLANKS = 5,
+    SURVIVED_WEIGHT = 0,
+    PASSED_STEP_PENALTY = 55,
+    LATER_STEP_PENALTY = 15,
     NEAR_ROWS = 40,
     BURST_ROWS = 30,
     FOLLOWER_PENALTY = 8,
@@ -56,7 +62,7 @@ static dj_slice shown_text(dj_arena *arena, dj_arena *scratch, dj_slice text, co
 }
 
 dj_finding *dj_findings_add(dj_findings *findings, dj_arena *arena, dj_arena *scratch,
-                            const dj_message *message, dj_rows rows, size_t position)
+                            const dj_message *message, dj_rows rows, dj_position position)
 {
     dj_slice signature = dj_message_signature(scratch, message->text);
     uint64_t key = dj_hash(signature);
@@ -64,20 +70,21 @@ dj_finding *dj_findings_add(dj_findings *findings, dj_arena *arena, dj_arena *sc
     dj_finding *finding = dj_findings_get(findings, key);
     if (finding) {
         finding->error.count++;
-        finding->last_row = position;
+        finding->last = position;
         finding->weight = DJ_MAX(finding->weight, message->weight);
         finding->may_be_prose &= message->may_be_prose;
         return finding;
     }
-    dj_finding fresh = {.error = {.line = rows.row->number,
+    dj_finding fresh = {.error = {.line = rows.row[message->first_row].number,
                                   .end_line = rows.row[message->rows - 1].end_number,
                                   .signature = signature,
                                   .key = key,
                                   .role = message->role,
                                   .count = 1},
                         .weight = message->weight,
-                        .first_row = position,
-                        .last_row = position,
+                        .first = position,
+                        .last = position,
+                        .fails_test = message->weight == DJ_WEIGHT_TEST,
                         .may_be_prose = message->may_be_prose,
                         .complains = rows.row->cues & (DJ_CUE_SYSTEM | DJ_CUE_FAIL | DJ_CUE_ERROR)};
     dj_finding_judge(&fresh);
@@ -95,7 +102,7 @@ static int by_first_row(const void *left, const void *right)
 {
     const dj_finding *a = left;
     const dj_finding *b = right;
-    return a->first_row != b->first_row ? DJ_ORDER(a->first_row, b->first_row)
+    return a->first.row != b->first.row ? DJ_ORDER(a->first.row, b->first.row)
                                         : DJ_ORDER(a->error.key, b->error.key);
 }
 
@@ -114,7 +121,8 @@ static void promote_warning(dj_findings *findings)
     DJ_EACH (finding, &findings->list) {
         if (finding->error.role == DJ_ROLE_CAUSE)
             return;
-        if (finding->error.role == DJ_ROLE_WARNING && finding->complains)
+        if (finding->error.role == DJ_ROLE_WARNING && finding->complains &&
+            finding->weight >= DJ_WEIGHT_LIKELY)
             warning = finding;
         if (finding->error.role == DJ_ROLE_SYMPTOM && !finding->error.generic && !culprit)
             culprit = warning;
@@ -125,30 +133,105 @@ static void promote_warning(dj_findings *findings)
 
 static size_t distance_to_verdict(const dj_findings *findings, const dj_finding *from, size_t rows)
 {
-    size_t distance = rows - from->last_row;
+    size_t distance = rows - from->last.row;
     DJ_EACH (verdict, &findings->list) {
-        if (verdict->is_verdict && verdict->first_row >= from->first_row)
+        if (verdict->fails_test && verdict->first.row <= from->first.row &&
+            from->first.row - verdict->first.row <= BURST_ROWS)
+            return 0;
+        if ((verdict->is_verdict || verdict->fails_test) && verdict->first.row >= from->first.row)
             distance =
-                DJ_MIN(distance, verdict->first_row - DJ_MIN(verdict->first_row, from->last_row));
+                DJ_MIN(distance, verdict->first.row - DJ_MIN(verdict->first.row, from->last.row));
     }
     return distance;
 }
 
-static void weigh_places(dj_findings *findings, size_t rows)
+/* A burst is as near to the verdict as its nearest member. */
+static void weigh_distances(dj_findings *findings, size_t rows)
 {
-    size_t last_of_role[DJ_ROLE_NOISE + 1] = {0};
-    int lead_weight[DJ_ROLE_NOISE + 1] = {0};
+    size_t burst_distance = 0;
+    size_t burst_row = SIZE_MAX;
+    for (size_t i = findings->list.count; i-- > 0;) {
+        dj_finding *finding = &findings->list.items[i];
+        size_t distance = distance_to_verdict(findings, finding, rows);
+        if (finding->error.role == DJ_ROLE_CAUSE && finding->weight >= DJ_WEIGHT_PLAIN) {
+            if (burst_row - finding->first.row <= BURST_ROWS)
+                distance = DJ_MIN(distance, burst_distance);
+            burst_distance = distance;
+            burst_row = finding->first.row;
+        }
+        finding->weight -=
+            (int)(DISTANCE_PENALTY * log2((double)DJ_MAX(distance, (size_t)NEAR_ROWS) / NEAR_ROWS));
+    }
+}
+
+/* What a step prints counts most if it is the first step to give up, and little if it did not. */
+static void weigh_steps(dj_findings *findings)
+{
     DJ_EACH (finding, &findings->list) {
-        dj_role role = finding->error.role;
-        bool follows = lead_weight[role] >= finding->weight &&
-                       finding->first_row - last_of_role[role] <= BURST_ROWS;
-        last_of_role[role] = finding->first_row;
+        bool any = false;
+        bool earlier = false;
+        bool own = false;
+        DJ_EACH (verdict, &findings->list) {
+            if (!verdict->is_verdict)
+                continue;
+            any = true;
+            earlier |= verdict->first.step < finding->first.step;
+            own |= verdict->first.step == finding->first.step ||
+                   verdict->first.step == finding->last.step;
+        }
+        finding->weight -=
+            (any && !own ? PASSED_STEP_PENALTY : 0) + (earlier ? LATER_STEP_PENALTY : 0);
+    }
+}
+
+static int own_merit(const dj_error *error)
+{
+    bool is_terse = dj_count_of(error->signature, dj_is_blank) < FEWEST_BLANKS &&
+                    !dj_is_technical(error->signature);
+    return (error->stack.count ? STACK_BONUS : 0) - (is_terse ? TERSE_PENALTY : 0);
+}
+
+static void weigh_bursts(dj_findings *findings)
+{
+    struct {
+        size_t last_row;
+        int weight;
+    } bursts[DJ_ROLE_NOISE + 1] = {0};
+    DJ_EACH (finding, &findings->list) {
+        __typeof__(bursts[0]) *burst = &bursts[finding->error.role];
+        int merit = own_merit(&finding->error);
+        bool follows =
+            burst->weight >= finding->weight && finding->first.row - burst->last_row <= BURST_ROWS;
+        burst->last_row = finding->first.row;
         if (!follows)
-            lead_weight[role] = finding->weight;
-        size_t distance = DJ_MAX(distance_to_verdict(findings, finding, rows), (size_t)NEAR_ROWS);
-        finding->weight += (finding->error.stack.count ? STACK_BONUS : 0) -
-                           (follows ? FOLLOWER_PENALTY : 0) -
-                           (int)(DISTANCE_PENALTY * log2((double)distance / NEAR_ROWS));
+            burst->weight = finding->weight + DJ_MIN(merit, 0);
+        finding->weight += merit - (follows ? FOLLOWER_PENALTY : 0);
+    }
+}
+
+/* What only the general finder saw is not taken for the cause of an exception. */
+static void demote_hints(dj_findings *findings)
+{
+    bool has_sure = false;
+    DJ_EACH (finding, &findings->list)
+        has_sure |= finding->error.role == DJ_ROLE_SYMPTOM && !finding->error.generic &&
+                    finding->weight >= DJ_WEIGHT_SURE;
+    DJ_EACH (finding, &findings->list) {
+        if (has_sure && finding->error.role == DJ_ROLE_CAUSE && finding->weight <= DJ_WEIGHT_HINT)
+            finding->error.role = DJ_ROLE_WARNING;
+    }
+}
+
+/* In a log that gives up somewhere, a slight error far from there is one that the run survived. */
+static void demote_survived(dj_findings *findings)
+{
+    bool has_verdict = false;
+    DJ_EACH (finding, &findings->list)
+        has_verdict |= finding->is_verdict;
+    DJ_EACH (finding, &findings->list) {
+        if (has_verdict && !finding->fails_test && finding->error.role == DJ_ROLE_CAUSE &&
+            finding->weight < SURVIVED_WEIGHT)
+            finding->error.role = DJ_ROLE_WARNING;
     }
 }
 
@@ -162,8 +245,14 @@ void dj_findings_order(dj_log *log, dj_arena *arena, dj_findings *findings, size
     }
     findings->list.count = kept;
     DJ_SORT(&findings->list, by_first_row);
+    demote_hints(findings);
+    if (!is_post) {
+        weigh_distances(findings, rows);
+        weigh_steps(findings);
+        demote_survived(findings);
+    }
     promote_warning(findings);
-    weigh_places(findings, rows);
+    weigh_bursts(findings);
     DJ_SORT(&findings->list, by_worth);
     for (size_t i = 0; i < DJ_MIN(kept, (size_t)MOST_ERRORS); i++)
         *DJ_PUSH(arena, &log->errors) = findings->list.items[i].error;

@@ -6,11 +6,17 @@
 #include "kb/log/message.h"
 
 typedef struct {
+    size_t row;  /* rows before it */
+    size_t step; /* commands that the log has echoed before it */
+} dj_position;
+
+typedef struct {
     dj_error error;
     int weight;
-    size_t first_row, last_row; /* where it first and last appears, counted in rows */
+    dj_position first, last; /* where it appears */
     bool may_be_prose;
-    bool complains;  /* its words tell of a failure, whatever its role */
+    bool complains; /* its words tell of a failure, whatever its role */
+    bool fails_test;
     bool is_verdict; /* a step or a build gives up here */
 } dj_finding;
 
@@ -22,11 +28,11 @@ typedef struct {
 } dj_findings;
 
 /*
- * Adds the message that begins at the first of `rows`, which is the log's row `position`, or counts
- * it again. What is kept is copied to `arena`. The result is valid until the next call.
+ * Adds the message that begins at the first of `rows`, or counts it again. What is kept is copied
+ * to `arena`. The result is valid until the next call.
  */
 dj_finding *dj_findings_add(dj_findings *findings, dj_arena *arena, dj_arena *scratch,
-                            const dj_message *message, dj_rows rows, size_t position);
+                            const dj_message *message, dj_rows rows, dj_position position);
 /* NULL if there is none. */
 dj_finding *dj_findings_get(const dj_findings *findings, uint64_t key);
 

@@ -38,7 +38,7 @@ static bool opens_dump(const dj_row *row)
 {
     static dj_pattern opening = DJ_PATTERN(
         "^(?:Collecting environment|(?:PyTorch|Python|CUDA|CPU|GPU|System|Environment) ?(?i:info|information|topology)?:?$|"
-        "Versions of relevant|PyTorch version|Package +Version|Architecture: |Binary Images:|Environment Variables)");
+        "Versions of relevant|PyTorch version|Package +Version|Architecture: |Python: \\d|Binary Images:|Environment Variables)");
     return dj_among(row->text.ptr[0], "CPGSEVAB") && dj_pattern_find(NULL, &opening, row->text);
 }
 
@@ -51,8 +51,8 @@ static bool states_fact(const dj_row *row)
         "^(?:[-*] +)?\\**(?:(?:OS|CPU|GPU|CUDA|RAM|Python|Platform|Operating [sS]ystem|Kernel|Driver|Device|Runtime|Compiler|Build type|Features|"
         "binary|host|release|commit-hash|commit-date|`?\\$TERM)\\b[^:]{0,60}(?<!rror|ailure|ailed|arning):(?: |\\*|$)"
         "|[A-Za-z][\\w.-]*(?:==| {2,})v?\\d+\\.\\d\\S*(?: +\\S+){0,2}$|\\|.*(?:MiB|NVIDIA|GPU|N/A).*\\|$|[+|][-=+|]{20}|[A-Z][A-Z_\\d]+=\\S*$"
-        "|(?:rustc|cargo|NVIM|LuaJIT|Python|gcc|clang) v?\\d+\\.\\d|0x[\\da-f]+ +- +0x|[\\da-f]{8,}-[\\da-f]{8,} [-r][-w])");
-    return !row->stamped &&
+        "|\\[(?:pip3?|conda)\\] |(?:rustc|cargo|NVIM|LuaJIT|Python|gcc|clang) v?\\d+\\.\\d|0x[\\da-f]+ +- +0x|[\\da-f]{8,}-[\\da-f]{8,} [-r][-w])");
+    return (!row->stamped || row->origin.len) &&
            (((row->cues & DJ_CUE_FACT) && !(row->cues & (DJ_CUE_ERROR | DJ_CUE_FAIL)) &&
              dj_pattern_find(NULL, &version, row->text)) ||
             dj_pattern_find(NULL, &other, row->text));
@@ -101,7 +101,7 @@ bool dj_is_code(dj_slice text)
 {
     static dj_pattern code = DJ_PATTERN(
         "^(?:(?:raise|throw|except|catch|return|let|var|const|fn|pub|def|class|impl|struct|enum|use|import|from|if|elif|else|for|while|case|"
-        "local|echo|print|assert(?! ?fail)|public|private|static|void|type|match)[ (:]|//|/\\*|#(?:\\[|!|if|def|inc|error| )|[}$+] |>>> "
+        "local|echo|print|assert(?! ?fail)|public|private|static|void|type|match)[ (:]|//|/\\*|#(?:\\[|!|if|def|inc|error| )|[}$+] |\\+[a-z\\[]|>>> "
         "|(?:\\S+:)?\\d+ (?:\\||   )|\\d* *\\||[\\w.:>-]+!?\\((?:f?\"|'|stderr)|[\\w.\\[\\]]+ :?= "
         "|\\w+: [\\w:<>&' ]+,$)");
     return dj_pattern_find(NULL, &code, text);

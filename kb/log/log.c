@@ -19,9 +19,12 @@ enum {
     MOST_FRAMES_NAMED = 20000,
     STACK_REACH = 12,  /* rows from a message to its stack */
     CHAIN_REACH = 400, /* rows from an exception to the one that it caused */
+    ENTRY_ROWS = 8,
+    SILENT_ROWS = 10,
+    LAST_WORDS_REACH = 3,
     MESSAGES_READ_IN_FULL = 2000,
     MOST_REMEMBERED = 100000,
-    ROWS_A_REMARK = 30, /* a text with more remarks than this is somebody's post */
+    ROWS_A_REMARK = 50, /* a text with more remarks than this is somebody's post */
     FEWEST_LOG_ROWS = 4
 };
 
@@ -42,7 +45,13 @@ typedef struct {
     size_t failed_stack; /* the index, plus one, of the first stack to show that it failed */
     mention last, last_cause;
     bool last_is_wrapped; /* the next exception was raised because of the last one */
-    size_t position;      /* rows read so far */
+    dj_position at;
+    dj_row last_plain; /* the last row of several words that was no error */
+    dj_position last_plain_at;
+    size_t step_row;
+    bool gave_up;
+    dj_slice entry_origin; /* the logger's place on the last sure error */
+    size_t entry_end;      /* and the row up to which that error's text may go on */
     size_t remarks, messages, frames;
     dj_map repeats; /* from a row's outline to its finding's index, plus one */
 } reader;
@@ -88,7 +97,7 @@ static size_t read_frame(reader *r, dj_rows rows)
         return 0;
     if (!dj_stack_goes_on(&r->stack, &frame)) {
         close_stack(r);
-        r->stack_row = r->position;
+        r->stack_row = r->at.row;
     }
     r->stack.skips_names = ++r->frames > MOST_FRAMES_NAMED;
     dj_stack_add(&r->stack, r->arena, &frame, rows.row);
@@ -100,9 +109,9 @@ static bool read_heading(reader *r, dj_row *row)
 {
     static dj_pattern heading = DJ_PATTERN(
         "^(?:(During handling of the above|The above exception was the direct)|(?:\\w+ +|\\+ Exception Group )?Traceback \\(most recent call last\\):?$"
-        "|(?i:stack ?(?:back)?trace(?:back)?):$|goroutine \\d+ \\[|\\.\\.\\. \\d+ more|--- End of )");
+        "|(?i:stack ?(?:back)?trace(?:back)?):$|\\*\\*\\* (?:Check failure|End) stack trace|Exception raised from .*first\\):$|goroutine \\d+ \\[|\\.\\.\\. \\d+ more|--- End of )");
     dj_captures found;
-    if (!(dj_among(row->text.ptr[0], "DTsSg.-") || (row->cues & DJ_CUE_FLAT)) ||
+    if (!(dj_among(row->text.ptr[0], "DTESsg.-*") || (row->cues & DJ_CUE_FLAT)) ||
         !dj_pattern_find(&found, &heading, row->text))
         return false;
     if (dj_stack_awaits_message(&r->stack))
@@ -121,9 +130,8 @@ static void demote(dj_finding *finding)
 /* Python prints the cause of an exception before it; Java, .NET and Rust print it after. */
 static void link_chain(reader *r, dj_finding *finding, const dj_row *row)
 {
-    dj_finding *last = r->position - r->last.row <= CHAIN_REACH
-                           ? dj_findings_get(&r->findings, r->last.key)
-                           : NULL;
+    dj_finding *last =
+        r->at.row - r->last.row <= CHAIN_REACH ? dj_findings_get(&r->findings, r->last.key) : NULL;
     if (last && last != finding) {
         if (r->last_is_wrapped && finding->error.count == 1 && !last->error.generic)
             demote(finding);
@@ -154,9 +162,9 @@ static dj_finding *add_message(reader *r, dj_message *message, dj_rows rows)
                             .role = DJ_ROLE_SYMPTOM,
                             .weight = message->weight,
                             .rows = 1};
-        dj_findings_add(&r->findings, r->arena, &r->scratch, &outer, rows, r->position);
+        dj_findings_add(&r->findings, r->arena, &r->scratch, &outer, rows, r->at);
     }
-    return dj_findings_add(&r->findings, r->arena, &r->scratch, message, rows, r->position);
+    return dj_findings_add(&r->findings, r->arena, &r->scratch, message, rows, r->at);
 }
 
 /* A log that is all errors would be slow to read in full, so after a while repeats are only
@@ -175,9 +183,49 @@ static size_t count_repeat(reader *r, dj_rows rows, uint32_t place)
         return 0;
     dj_finding *finding = &r->findings.list.items[place - 1];
     finding->error.count++;
-    finding->last_row = r->position;
+    finding->last = r->at;
     close_stack(r);
     return mark_rows(rows, 1, DJ_LINE_ERROR);
+}
+
+static dj_row_context context_of(const reader *r, const dj_row *row)
+{
+    if (dj_stack_awaits_message(&r->stack))
+        return DJ_AFTER_TRACEBACK;
+    bool same_entry = row->level >= DJ_LEVEL_ERROR && dj_slice_equal(row->origin, r->entry_origin);
+    return same_entry && r->at.row < r->entry_end ? DJ_AFTER_ERROR : DJ_AFTER_ANYTHING;
+}
+
+/* A step that gives up with no error before it has often said why in plain words. */
+static void add_last_words(reader *r)
+{
+    dj_message message = {
+        .text = r->last_plain.text, .weight = DJ_WEIGHT_HINT, .rows = 1, .may_be_prose = true};
+    bool is_silent = !r->last_cause.key || r->at.row - r->last_cause.row > SILENT_ROWS ||
+                     r->last_cause.row < r->step_row;
+    if (is_silent && message.text.len && r->at.row - r->last_plain_at.row <= LAST_WORDS_REACH &&
+        r->last_plain_at.step == r->at.step && !dj_is_code(message.text))
+        dj_findings_add(&r->findings, r->arena, &r->scratch, &message, (dj_rows){&r->last_plain, 1},
+                        r->last_plain_at);
+}
+
+static void remember(reader *r, dj_finding *finding, const dj_message *message, const dj_row *row)
+{
+    if (message->weight >= DJ_WEIGHT_LIKELY) {
+        link_chain(r, finding, row);
+        r->last = (mention){finding->error.key, r->at.row + message->rows - 1};
+        if (finding->error.role == DJ_ROLE_CAUSE)
+            r->last_cause = r->last;
+    }
+    if ((message->weight >= DJ_WEIGHT_SURE || finding->is_verdict) &&
+        row->level >= DJ_LEVEL_ERROR) {
+        r->entry_origin = row->origin;
+        r->entry_end = r->at.row + ENTRY_ROWS;
+    }
+    bool is_first_verdict = finding->is_verdict && !r->gave_up;
+    r->gave_up |= finding->is_verdict;
+    if (is_first_verdict)
+        add_last_words(r);
 }
 
 static size_t read_message(reader *r, dj_rows rows)
@@ -189,7 +237,7 @@ static size_t read_message(reader *r, dj_rows rows)
         *repeat = UINT32_MAX;
     bool ends_stack = dj_stack_awaits_message(&r->stack);
     dj_message message;
-    if (!dj_message_find(&message, rows.row, ends_stack))
+    if (!dj_message_find(&message, rows.row, context_of(r, rows.row)))
         return 0;
     r->messages++;
     dj_stack stack = {0};
@@ -202,21 +250,37 @@ static size_t read_message(reader *r, dj_rows rows)
         *repeat = (uint32_t)(finding - r->findings.list.items) + 1;
     if (ends_stack && !finding->error.stack.count)
         finding->error.stack = stack;
-    if (message.weight >= DJ_WEIGHT_LIKELY) {
-        link_chain(r, finding, rows.row);
-        r->last = (mention){finding->error.key, r->position + message.rows - 1};
-        if (finding->error.role == DJ_ROLE_CAUSE)
-            r->last_cause = r->last;
-    }
+    remember(r, finding, &message, rows.row);
     if (message.may_be_prose || (message.quoted && rows.row->kind == DJ_LINE_PROSE))
         return mark_rows(rows, message.rows, DJ_LINE_PROSE);
     return mark_rows(rows, message.rows, DJ_LINE_ERROR);
+}
+
+/* CI and Docker echo each step's command. */
+static bool begins_step(dj_slice text)
+{
+    static dj_pattern echo = DJ_PATTERN("^(?:\\$ \\S|Step \\d+/\\d+ : |Run \\S)");
+    return dj_among(text.ptr[0], "$SR") && dj_pattern_find(NULL, &echo, text);
+}
+
+static void note_plain(reader *r, const dj_row *row)
+{
+    if (row->indent == 0 && begins_step(row->text)) {
+        r->at.step++;
+        r->step_row = r->at.row;
+    } else if (row->kind <= DJ_LINE_OUTPUT && row->level != DJ_LEVEL_ERROR &&
+               dj_slice_find_char(row->text, ' ') < dj_slice_find_last_char(row->text, ' ')) {
+        r->last_plain = *row;
+        r->last_plain_at = r->at;
+    }
 }
 
 /* Sets the kind of one or more rows, and returns how many. */
 static size_t read_rows(reader *r, dj_rows rows)
 {
     dj_row *row = rows.row;
+    if (row->level < DJ_LEVEL_ERROR)
+        r->entry_end = 0;
     size_t taken = r->sections.in_comment ? 0 : read_frame(r, rows);
     if (taken || read_heading(r, row) || dj_stack_take_filler(&r->stack, row)) {
         r->sections.environment_credit = 0;
@@ -225,9 +289,11 @@ static size_t read_rows(reader *r, dj_rows rows)
     bool was_hidden = r->sections.in_comment;
     row->kind = dj_row_kind(&r->sections, row);
     r->remarks += row->kind == DJ_LINE_TEMPLATE || row->fenced ||
-                  (row->kind == DJ_LINE_PROSE && (row->cues & DJ_CUE_SPEECH));
+                  (row->kind == DJ_LINE_PROSE && ((row->cues & DJ_CUE_SPEECH) || r->at.row == 0));
     if (row->kind != DJ_LINE_TEMPLATE || !(was_hidden || row->text.ptr[0] == '<'))
         taken = read_message(r, rows);
+    if (!taken)
+        note_plain(r, row);
     if (dj_stack_skip(&r->stack))
         close_stack(r);
     return DJ_MAX(taken, 1);
@@ -266,7 +332,7 @@ static void read_text(reader *r, dj_slice text)
         while (done < (is_end ? filled : filled - LOOKAHEAD_ROWS)) {
             size_t taken = read_rows(r, (dj_rows){window + done, filled - done});
             done += taken;
-            r->position += taken;
+            r->at.row += taken;
         }
         keep_lines(r, (dj_rows){window, done}, is_end);
         filled -= done;
@@ -299,7 +365,7 @@ void dj_log_read(dj_log *out, dj_arena *arena, dj_slice text)
     reader r = {.log = out, .arena = arena};
     read_text(&r, text);
     close_stack(&r);
-    bool is_post = r.position < FEWEST_LOG_ROWS || r.remarks * ROWS_A_REMARK >= r.position;
-    dj_findings_order(out, arena, &r.findings, r.position, is_post);
+    bool is_post = r.at.row < FEWEST_LOG_ROWS || r.remarks * ROWS_A_REMARK >= r.at.row;
+    dj_findings_order(out, arena, &r.findings, r.at.row, is_post);
     put_failed_stack_first(&r);
 }

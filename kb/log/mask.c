@@ -77,6 +77,8 @@ static bool is_error_code(const masker *m, dj_slice number)
     bool is_short = number.len <= LONGEST_CODE && dj_count_of(number, dj_is_digit) == number.len;
     bool is_status =
         number.len == 10 && dj_slice_starts(number, DJ_S("0x")) && dj_among(number.ptr[2], "8cC");
+    if (is_short && dj_slice_ends(written(m), DJ_S("Xid (PCI:#): ")))
+        return true;
     return (is_short || is_status) &&
            dj_is_listed(label(m), "error errno winerror err code errorcode exitcode returncode "
                                   "status signal failure http xid hresult exception");
@@ -232,9 +234,10 @@ static bool continues_name(const masker *m)
         return dj_slice_ends(done, DJ_S(".so.")) || dj_slice_ends_blind(done, DJ_S("utf-"));
     size_t start = dj_run_start(done, m->len - 1, LONGEST_NAME, dj_is_alnum);
     dj_slice stem = dj_slice_range(done, start, m->len - 1);
-    return (stem.len && dj_count_of(stem, dj_is_lower) == 0) ||
-           dj_is_listed(stem, "sm compute x86") ||
-           (dj_count_of(stem, dj_is_digit) && dj_slice_ends(stem, DJ_S("64")));
+    bool is_last = dj_at(m->text, dj_run_end(m->text, m->at, dj_is_digit)) != '_';
+    return (stem.len && is_last && dj_count_of(stem, dj_is_lower) == 0) ||
+           dj_is_listed(stem, "sm compute") ||
+           (stem.len && stem.len <= LONGEST_CODE && dj_is_digit(stem.ptr[stem.len - 1]));
 }
 
 static bool is_calendar_word(dj_slice text, size_t start, size_t end)
@@ -272,6 +275,13 @@ static bool is_uuid(dj_slice text, size_t start, size_t end)
            dj_run_end(dj_slice_range(text, 0, start + 37), start, in_uuid) == start + 36;
 }
 
+/* The "b3" of a bus's, a network card's or an IPv6 address. */
+static bool continues_address(const masker *m, dj_slice word)
+{
+    return word.len <= 4 && dj_slice_ends(written(m), DJ_S("#:")) &&
+           dj_count_of(word, dj_is_hex) == word.len;
+}
+
 static void mask_word(masker *m)
 {
     dj_slice text = m->text;
@@ -288,7 +298,7 @@ static void mask_word(masker *m)
         keep_to(m, dj_run_end(text, end, in_version));
     else if (dj_is_digit(word.ptr[0]))
         mask_number(m, end);
-    else if (is_generated(word) || is_calendar_word(text, m->at, end))
+    else if (is_generated(word) || continues_address(m, word) || is_calendar_word(text, m->at, end))
         put_value(m, end);
     else
         keep_to(m, end);

@@ -14,6 +14,7 @@ enum {
     MOST_WRAPPERS = 6,
     NARROWEST_PAGE = 56,
     WIDEST_PAGE = 125,
+
     NEARBY_ROWS = 4
 };
 
@@ -27,6 +28,7 @@ static struct wrapper {
      DJ_PATTERN("^(?:thread|task|panicked)(?:.*?ed)? at '(.+?)(?:', +(\\S+).*|'?$)")},
     {"panicked at ", 2, 1, 0, DJ_PATTERN("^.*?panicked at (\\S+:\\d+): (.+)")},
     {"` value: ", 1, 0, 0, DJ_PATTERN("^called `Result::unwrap\\(\\)` on an `Err` value: (.+)")},
+    {"', ", 1, 2, 0, DJ_PATTERN("^(assertion failed: .+)', (" PLACE ")$")},
     {"what():", 1, 0, 0, DJ_PATTERN("^what\\(\\): +(.+)")},
     {"terminating ", 1, 0, 0, DJ_PATTERN("^terminating .*? of type \\S+: (.+)")},
     {"Caused by:", 1, 0, 0, DJ_PATTERN("^Caused by: +(?:\\d: )?(.+)")},
@@ -45,8 +47,17 @@ static struct wrapper {
     {"::", 2, 1, 0,
      DJ_PATTERN(
          "^.*(?<![^\\s:])(" PLACE ") "
-         "(?:[^()]{1,300}\\((?:[^()]++|\\([^()]*\\))*\\)(?: const)?(?:::<.*?>)?(?: \\[with .*?\\])?|\\w+(?:::[~\\w]+)+) (?:\\[\\w+\\] : \\d+ : \\w+ : )?+(.{8,})")},
+         "(?:[^()]{1,300}\\((?:[^()]++|\\([^()]*\\))*\\)(?: const)?(?:::<.*?>)?(?: \\[with .*?\\])?|\\w+(?:::[~\\w]+(?:<.*?>)?)+) (?:\\[\\w+\\] : \\d+ : \\w+ : )?+(.{8,})")},
     {".lua:", 2, 1, 0, DJ_PATTERN("^(?:.*[\\s:])?([^\\s:]+\\.lua:\\d+): (?!in )(.+)")},
+    {"Vim", 1, 0, 0, DJ_PATTERN("^.*\\bVim(?:\\(\\w+\\))?:(E\\d+: .+)")},
+    {"message: ", 1, 0, 0, DJ_PATTERN("^\\S+Exception: .* message: (.{16,})")},
+    {" when calling ", 2, 0, 1,
+     DJ_PATTERN("^(\\S+ Exception encountered when calling .*?\\.) (.+)")},
+    {"shared libraries: ", 1, 0, 0, DJ_PATTERN("^.*?loading shared libraries: (.+)")},
+    {" ---> ", 2, 0, 1, DJ_PATTERN("^(.+?) ---> (\\S+Exception\\b.*)")},
+    {".so", 2, 0, 1,
+     DJ_PATTERN(
+         "^(?!\\S+Warning)(\\S+ \\S+ .*?)[:;] (?:dlerror: )?(\\S+: (?:undefined symbol|cannot open shared object).*)")},
     {"Warning: ", 1, 0, 0, DJ_PATTERN("^\\S+Warning: .* error: (.{16,})")},
     /* One exception around another */
     {"E", 1, 0, 0,
@@ -68,7 +79,7 @@ static bool is_closing(char c)
 static bool is_unfinished(dj_slice text)
 {
     static dj_pattern dangling = DJ_PATTERN(
-        "(?:[:,]|\\b(?:the|a|an|to|of|for|with|and|or|but|is|from|in|at|not)|RET_CHECK failure(?: \\(\\S+\\))?|^(?:thread|task) .*ed at '(?!.*', ).*)$");
+        "(?:[:,]|\\b(?:the|a|an|to|of|for|with|and|or|but|is|from|in|at|not)|Exception encountered when calling [^:]{1,120}\\)\\.|RET_CHECK failure(?: \\(\\S+\\))?|^(?:thread|task) .*ed at '(?!.*', ).*)$");
     return dj_pattern_find(NULL, &dangling, text) ||
            dj_count_of(text, is_opening) > dj_count_of(text, is_closing);
 }
@@ -83,33 +94,48 @@ static bool is_word_wrapped(dj_rows rows, size_t next)
     dj_slice rest = rows.row[next].text;
     dj_slice word = {0};
     dj_take_word(&word, &rest);
-    return page >= NARROWEST_PAGE && page <= WIDEST_PAGE && last->width + 1 + word.len > page &&
-           rows.row[next].indent <= rows.row->indent &&
-           !dj_among(last->text.ptr[last->text.len - 1], ".!") && !dj_is_upper(word.ptr[0]) &&
-           !dj_slice_ends(word, DJ_S(":"));
+    if (page < NARROWEST_PAGE || page > WIDEST_PAGE || last->width + 1 + word.len <= page ||
+        rows.row[next].indent > rows.row->indent || dj_slice_starts(rows.row->text, word))
+        return false;
+    if (last->ends_in_space)
+        return true;
+
+    bool is_plain =
+        dj_is_lower(word.ptr[0]) &&
+        dj_run_end(word, 0, dj_is_alpha) + dj_among(word.ptr[word.len - 1], ".,") == word.len;
+    return !dj_among(last->text.ptr[last->text.len - 1], ".!") && is_plain;
 }
 
-static bool stands_alone(const dj_row *row)
+/* The lines that are indented under a heading, as CMake's are, up to the end of a sentence. */
+static bool is_in_block(dj_slice text, dj_rows rows, size_t next)
+{
+    return next > 1 && dj_slice_ends(rows.row->text, DJ_S(":")) &&
+           !dj_slice_ends(text, DJ_S(".")) && rows.row[next].indent > rows.row->indent &&
+           rows.row[next].indent == rows.row[1].indent &&
+           rows.row[next - 1].width >= NARROWEST_PAGE;
+}
+
+static bool stands_alone(const dj_row *row, const dj_row *first)
 {
     static dj_pattern fresh = DJ_PATTERN(
-        "^(?:at |File \"|Traceback|#\\d|\\d+: +0x|stack |note: |help: |[-=*_^~]{3}|[\\^$|>]|-->|\\d+ +\\||line +\\d+:|\\S+:\\d+(?::\\d+:| )|(?i:error|warning)[:\\[]|make|\\[ *\\d)");
-    return row->stamped ? row->level != DJ_LEVEL_ERROR || row->origin.len ||
-                              dj_pattern_find(NULL, &fresh, row->text)
-                        : dj_pattern_find(NULL, &fresh, row->text);
+        "^(?:at \\S+(?: ?\\(|:\\d)|File \"|Traceback|#\\d|\\d+: +0x|frame #|stack |note: |help: |[-=*_^~]{3}|[\\^$|>+]|-->|\\d+ +\\||line +\\d+:"
+        "|\\S+:\\d+(?::\\d+:| )|(?i:error|warning)[:\\[]|make\\b|\\[ *\\d+[%/])");
+    bool is_new_entry =
+        row->origin.len || row->level != first->level || row->level == DJ_LEVEL_WARNING;
+    return (row->stamped && is_new_entry) || dj_pattern_find(NULL, &fresh, row->text);
 }
 
 static bool goes_on(dj_slice text, dj_rows rows, size_t next)
 {
     const dj_row *row = &rows.row[next];
-    bool introduces = dj_slice_ends(text, DJ_S(":"));
-    if (row->fenced != rows.row->fenced || (row->after_blank && !(introduces && next == 1)) ||
+    bool is_open = is_unfinished(text);
+    bool may_skip_blank = next == 1 && is_open && dj_among(text.ptr[text.len - 1], ":.");
+    if ((row->after_blank && (!may_skip_blank || row->fenced != rows.row->fenced)) ||
         (!row->fenced && (row->cues & DJ_CUE_SPEECH) && !rows.row->stamped))
         return false;
-    dj_row plain = *row;
-    plain.stamped = row->stamped && (row->level != rows.row->level || row->level != DJ_LEVEL_NONE);
-    if (stands_alone(&plain))
-        return false;
-    return is_unfinished(text) || (!row->stamped && is_word_wrapped(rows, next));
+    return (is_open || is_in_block(text, rows, next) ||
+            (!row->stamped && is_word_wrapped(rows, next))) &&
+           !stands_alone(row, rows.row);
 }
 
 static void join_rows(dj_message *message, dj_arena *arena, dj_rows rows)
@@ -142,22 +168,49 @@ static bool unwrap_once(dj_message *message, dj_slice *place)
 static dj_slice without_trailer(dj_slice text)
 {
     static dj_pattern trailer = DJ_PATTERN(
-        " *(?:\\(Triggered internally at .*|(?<= )\\[[^\\[\\]]+proj\\]|(?<![ *])\\*\\*|</\\w+>|\"\\}+,?)$");
+        " *(?:\\(Triggered internally at .*|(?<= )\\[[^\\[\\]]+proj\\]|\\[repeated \\d+x .*|(?<![ *])\\*\\*|</\\w+>|\"\\}+,?)$");
     dj_captures found;
     if (dj_pattern_find(&found, &trailer, text) && found.group[0].len < text.len)
         text.len -= found.group[0].len;
     return text;
 }
 
+/* "InternalError (see above for traceback): ..." repeats an exception. */
+static dj_slice without_aside(dj_arena *arena, dj_slice text)
+{
+    const dj_slice aside = DJ_S(" (see above for traceback)");
+    size_t at = dj_slice_find(text, aside);
+    if (at == DJ_NOWHERE)
+        return text;
+    return dj_arena_format(arena, "%.*s%.*s", (int)at, text.ptr,
+                           DJ_FMT(dj_slice_from(text, at + aside.len)));
+}
+
+/* A logger's line that only introduces the traceback after it. */
+static bool announces_traceback(const dj_message *message, dj_rows rows)
+{
+    const dj_slice heading = DJ_S("Traceback (most recent call last):");
+    const dj_row *row = rows.row;
+    bool is_pythons = row->origin.len ? dj_slice_has(row->origin, DJ_S(".py:"))
+                                      : row->level || (row->cues & DJ_CUE_EXCEPTION);
+    return dj_slice_ends(message->text, heading) ||
+           (message->weight <= DJ_WEIGHT_PLAIN && is_pythons && message->rows < rows.count &&
+            dj_slice_starts(rows.row[message->rows].text, heading));
+}
+
 void dj_message_complete(dj_message *message, dj_arena *arena, dj_rows rows)
 {
     if (!message->quoted)
         join_rows(message, arena, rows);
+    message->text = without_aside(arena, message->text);
     message->text = without_trailer(dj_text_head(message->text, LONGEST_MESSAGE));
+    if (message->role == DJ_ROLE_CAUSE && announces_traceback(message, rows))
+        message->role = DJ_ROLE_SYMPTOM;
     dj_slice place =
         dj_slice_starts(message->text, DJ_S("Check failed")) ? rows.row->origin : (dj_slice){0};
     for (int i = 0; i < MOST_WRAPPERS && unwrap_once(message, &place); i++) {
     }
+    message->first_row = message->rows > 1 && dj_slice_starts(message->text, rows.row[1].text);
     if (place.len)
         message->text = dj_arena_format(arena, "%.*s (%.*s)", DJ_FMT(message->text), DJ_FMT(place));
 }
@@ -165,7 +218,7 @@ void dj_message_complete(dj_message *message, dj_arena *arena, dj_rows rows)
 dj_slice dj_message_signature(dj_arena *arena, dj_slice text)
 {
     static dj_pattern lead = DJ_PATTERN(
-        "^(?:(?i:(?:fatal )?error|warning|fatal|summary) ?: +(?=\\S))*(?:(?:[A-Za-z_]\\w*\\.)+(?=[A-Z]\\w*(?::|$))|[^\\s:]+\\.\\w{1,5}:\\d+(?::\\d+)?: +(?=\\S))?");
+        "^(?:(?i:(?:fatal )?error|warning|fatal|summary) ?: +(?=\\S))*(?:(?:[A-Za-z_]\\w*\\.)+(?=[A-Z]\\w*(?::|$))|(?:file:|[A-Z]:)?[^\\s:]+\\.\\w{1,5}:\\d+(?::\\d+:?|:) +(?=\\S))?");
     dj_captures found;
     if (dj_pattern_find(&found, &lead, text))
         text = dj_slice_from(text, found.group[0].len);

@@ -43,8 +43,8 @@ static struct prefix {
     {"JFMASOND", 0, STAMP, DJ_PATTERN("^[A-Z][a-z]{2} +\\d+ " CLOCK " \\S+ [^\\s:]+:")},
     /* glog and absl; a level before a date; Python's logging; logcat; pytest; Kotlin */
     {"IWEFDVCT", 0, STAMP,
-     DJ_PATTERN("^(?|([IWEF])\\d{4,8} [\\d:.]+ +(?:\\d+ )?" PLACE "|(" LEVEL
-                ") +(?=\\[|\\d\\d)|(" LEVEL "):[\\w.]+:(?!\\d|$)"
+     DJ_PATTERN("^(?|([IWEF])(?:\\d{4,8} [\\d:.]+)? +(?:\\d+ )?" PLACE "|(" LEVEL
+                ") +(?=\\[|\\d\\d|- )|(" LEVEL "):[\\w.]+:(?!\\d|$)"
                 "|([VDIWEF])/[\\w.-]+ *(?:\\( *\\d+\\))?:|(E)(?= {3}))")},
     {"ew", 0, STAMP, DJ_PATTERN("^([ew]):(?= \\S*(?:/|\\\\))")},
     /* Brackets: a level, a rank, a time, a thread, a task; c10's and ONNX Runtime's headers */
@@ -53,16 +53,17 @@ static struct prefix {
          "^\\[(?|([IWEF])\\d* (?:[\\d:.]+ )?" PLACE "|([VIWEF]):\\w+:[^\\]]*\\]"
          "|(?:[^\\[\\]]{0,60}[ :|])?((?i:" LEVEL "|ERR))(?:[ :|][^\\[\\]]{0,60})?\\](?!\\()"
          "|()" PLACE
-         "|(?!\\w*Err|[xXC]\\]|E\\d|\\d+\\](?! +\\d+ ))(?:[\\w.@/:<>,-]{1,60}|[^\\[\\]'\"]{0,50}\\d[^\\[\\]'\"]{0,30})\\](?=[ :\\[<]|$))(?:<std\\w+>)?:?")},
+         "|(?!\\w*Err|pip3?\\]|conda\\]|[xXC]\\]|E\\d|\\d+\\](?! +\\d+ ))(?:[\\w.@/:<>,-]{1,60}|[^\\[\\]'\"]{0,50}\\d[^\\[\\]'\"]{0,30})\\](?=[ :\\[<]|$))(?:<std\\w+>)?:?")},
     /* Ray's and vLLM's workers, GLib */
     {"(", 0, STAMP,
      DJ_PATTERN("^\\((?:[^()]{0,60}pid=\\d+[^()]{0,60}\\)|raylet\\)|[\\w.-]+:\\d+\\):)")},
     /* BuildKit, and the commands of GitHub Actions and Azure Pipelines */
     {"#", 0, STAMP, DJ_PATTERN("^(?:#\\d+ (?:\\d+\\.\\d+(?= |$)|(?=ERROR))|##\\[(\\w+)\\])")},
     {":", 0, STAMP, DJ_PATTERN("^::(error|warning)(?: [^:]*)?::")},
+    /* MSBuild's nodes, BuildKit's seconds, Slurm's and CTest's task numbers */
     {DIGITS, 0, QUOTING,
      DJ_PATTERN(
-         "^(?:\\d+>|\\d+\\.\\d{1,3}(?= +(?:File \"|Traceback|\\S*(?i:error)))|\\d+:(?= +(?:File \"|Traceback|\\[rank|[\\w.]+Error: |\\d{4}-)))")},
+         "^(?:\\d+>|\\d+\\.\\d{1,3}(?= +(?:File \"|Traceback|\\S*(?i:error)))|\\d{1,3}:(?= +(?!0x|<|\\S*::)\\S+ ))")},
     /* Sanitizers and Valgrind */
     {"=", 0, STAMP, DJ_PATTERN("^==\\d+==")},
     {"n", 0, STAMP, DJ_PATTERN("^npm (ERR|WARN|error|warn)!?")},

@@ -50,7 +50,18 @@ static const struct saying {
     {"unresolved externals", VERDICT},
     {"KeyboardInterrupt", VERDICT},
     {"error detected while processing", VERDICT},
+    {"terminated with", VERDICT},
+    {"failed with status", VERDICT},
+    {"failed at the", VERDICT},
+    {"commands failed", VERDICT},
+    {"legacy-install-failure", VERDICT},
+    {"while trying to install package", VERDICT},
+    {".py FAILED", VERDICT},
     {"see above", SEQUEL},
+    {"see stack trace", SEQUEL},
+    {"errors above", SEQUEL},
+    {"from a child proc", SEQUEL},
+    {"already dead", SEQUEL},
     {"see log", SEQUEL},
     {"see the log", SEQUEL},
     {"root cause above", SEQUEL},
@@ -61,11 +72,16 @@ static const struct saying {
     {"failed to get convolution algorithm", SEQUEL},
     {"unable to find a valid cudnn algorithm", SEQUEL},
     {"connection closed by peer", SEQUEL},
-    {"broken pipe", SEQUEL},
+
     {"died unexpectedly", SEQUEL},
     {"sub-exception", SEQUEL},
     {"on a `None` value", COMMON},
     {"explicit panic", COMMON},
+    {" on address #", COMMON},
+    {"on unknown address", COMMON},
+    {"detected memory leaks", COMMON},
+    {"leaked in #", COMMON},
+    {"Exception Type: EXC_", COMMON},
     {"entered unreachable code", COMMON},
     {"index out of bounds: the len", COMMON},
     {"list index out of range", COMMON},
@@ -89,6 +105,7 @@ static const struct saying {
     {"not a problem with npm", HARMLESS},
     {"not a problem with pip", HARMLESS},
     {"might be asynchronously reported", HARMLESS},
+    {"to enable device-side assertions", HARMLESS},
 };
 
 /* A signature of these words alone says that something failed, and no more. */
@@ -99,7 +116,7 @@ static const char hollow_words[] =
     "sigsegv sigabrt sigkill sigterm python runtimeerror assertionerror unknown internal occurred "
     "compilation generated passed skipped total found some there were one more warning warnings "
     "ok result ignored measured filtered out errno terminate called recursively unhandled thread main "
-    "nullpointerexception panic compiler caused during handling above another following direct cause";
+    "or problem problems summary cuda  nullpointerexception panic compiler caused during handling above another following direct cause";
 
 static bool is_hollow(dj_slice signature)
 {
@@ -121,11 +138,14 @@ void dj_finding_judge(dj_finding *finding)
          dj_phrases_next(&s);)
         said |= 1U << sayings[s.index].meaning;
     bool hollow = is_hollow(error->signature);
+    bool is_bare_exception = dj_slice_find_char(error->signature, ' ') == DJ_NOWHERE &&
+                             finding->weight >= DJ_WEIGHT_SURE;
     finding->is_verdict = (said & 1U << VERDICT) && error->role <= DJ_ROLE_SYMPTOM;
     error->generic = hollow || (said & (1U << VERDICT | 1U << COMMON));
     if (said & 1U << HARMLESS)
         error->role = DJ_ROLE_NOISE;
-    else if (error->role == DJ_ROLE_CAUSE && (hollow || (said & (1U << VERDICT | 1U << SEQUEL))))
+    else if (error->role == DJ_ROLE_CAUSE &&
+             ((hollow && !is_bare_exception) || (said & (1U << VERDICT | 1U << SEQUEL))))
         error->role = DJ_ROLE_SYMPTOM;
 }
 

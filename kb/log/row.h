@@ -52,6 +52,7 @@ typedef struct {
     bool stamped;     /* it had a logger's prefix */
     bool fenced;      /* inside a Markdown code block */
     bool after_blank; /* or after a fence */
+    bool ends_in_space;
 } dj_row;
 
 /* A row and those that follow it. */
@@ -60,6 +61,16 @@ typedef struct {
     size_t count;
 } dj_rows;
 
+/* How a terminal or an editor broke a text's long lines. */
+typedef struct {
+    size_t width; /* 0 if none did */
+    bool at_spaces;
+} dj_wrapping;
+
+dj_wrapping dj_wrapping_of(dj_slice text);
+/* Joins to `*line` the lines of `*rest` that were broken off it, and returns how many. */
+uint32_t dj_unwrap(dj_slice *line, dj_slice *rest, dj_arena *arena, dj_wrapping wrapping);
+
 /* Cuts a text into rows. */
 typedef struct {
     dj_arena *arena;
@@ -67,7 +78,7 @@ typedef struct {
     dj_slice line;   /* what is left of the current line */
     dj_slice pieces; /* what is left of a flattened part of it, with its LFs put back */
     uint32_t number, end_number;
-    size_t wrap_width; /* of the terminal that broke the lines, or 0 */
+    dj_wrapping wrapping;
     bool fenced, after_blank;
 } dj_splitter;
 

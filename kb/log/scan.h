@@ -53,6 +53,12 @@ static inline bool dj_is_slash(char c)
     return c == '/' || c == '\\';
 }
 
+/* The parameters of a terminal's colour code. */
+static inline bool dj_in_colour(char c)
+{
+    return dj_is_digit(c) || c == ';';
+}
+
 static inline bool dj_is_ascii(char c)
 {
     return (unsigned char)c < 0x80;

@@ -7,92 +7,12 @@
 
 enum {
     LONGEST_ROW = 4096,
-    NARROWEST_TERMINAL = 60,
-    WIDEST_TERMINAL = 256,
-    LARGEST_WRAPPED_TEXT = 64 * 1024, /* what is copied from a screen is short */
-    LINE_HEAD = 6
+    SHORTEST_CUT = 6
 };
-
-static bool begins_character(char c)
-{
-    return ((unsigned char)c & 0xC0) != 0x80;
-}
-
-static size_t columns_of(dj_slice line)
-{
-    return line.len < NARROWEST_TERMINAL || line.len > 2 * WIDEST_TERMINAL
-               ? line.len
-               : dj_count_of(line, begins_character);
-}
-
-/* Whether `next` reads as the rest of `line`, not as a line in its own right. */
-static bool may_continue(dj_slice line, dj_slice next)
-{
-    static dj_pattern fresh = DJ_PATTERN(
-        "^(?:\\s*$|\\s{2}|\\t|```|[-=*_+|]{3}|[|>│]|#\\d|\\d+: |at \\S+ ?\\(|File \"|Traceback |\\[?\\d{4}-\\d\\d-|[IWEF]\\d{4} |\\[rank"
-        "|[\\w.]*(?:Error|Exception): |(?i:error|warning|note|info)[: ]|[^\\s:]+:\\d+:\\d+: |No (?:locals|symbol))");
-    return !dj_slice_starts(next, dj_slice_range(line, 0, LINE_HEAD)) &&
-           !dj_pattern_find(NULL, &fresh, next);
-}
-
-static bool is_usual_width(size_t width)
-{
-    return width == 72 || width == 80 || width == 100 || width == 120 || width == 132;
-}
-
-/*
- * The width that a terminal broke the lines at: one that lines of different endings share, and
- * that next to none exceed. Paragraphs around the paste may, and do not count.
- */
-static size_t find_wrap_width(dj_slice text)
-{
-    uint16_t lines[WIDEST_TERMINAL + 2] = {0};
-    dj_slice line;
-    for (dj_slice rest = text; dj_take_line(&line, &rest);)
-        lines[DJ_MIN(columns_of(line), (size_t)WIDEST_TERMINAL + 1)]++;
-    size_t width = WIDEST_TERMINAL;
-    size_t longer = lines[width + 1];
-    for (; width >= NARROWEST_TERMINAL; longer += lines[width--])
-        if (lines[width] > 2 * longer && (lines[width] >= 2 || is_usual_width(width)))
-            break;
-    size_t breaks = 0;
-    char ending = '\0';
-    dj_slice last = {0};
-    for (dj_slice rest = text; width >= NARROWEST_TERMINAL && dj_take_line(&line, &rest);
-         last = line) {
-        if (last.len >= width && columns_of(last) == width && last.ptr[last.len - 1] != ending &&
-            may_continue(last, line)) {
-            ending = last.ptr[last.len - 1];
-            breaks += !dj_among(ending, ".,");
-        }
-    }
-    return breaks >= (is_usual_width(width) ? 1 : 2) ? width : 0;
-}
 
 dj_splitter dj_splitter_new(dj_arena *arena, dj_slice text)
 {
-    return (dj_splitter){.arena = arena,
-                         .rest = text,
-                         .wrap_width =
-                             text.len <= LARGEST_WRAPPED_TEXT ? find_wrap_width(text) : 0};
-}
-
-static void join_wrapped(dj_splitter *s)
-{
-    dj_buf joined = dj_buf_new(LARGEST_WRAPPED_TEXT);
-    dj_slice last = s->line;
-    dj_slice next;
-    for (dj_slice rest = s->rest; columns_of(last) == s->wrap_width && dj_take_line(&next, &rest) &&
-                                  may_continue(s->line, next);
-         last = next) {
-        dj_buf_add(&joined, last);
-        s->rest = rest;
-        s->end_number++;
-    }
-    if (joined.len) {
-        dj_buf_add(&joined, last);
-        s->line = dj_buf_finish(&joined, s->arena);
-    }
+    return (dj_splitter){.arena = arena, .rest = text, .wrapping = dj_wrapping_of(text)};
 }
 
 static bool take_line(dj_splitter *s)
@@ -100,8 +20,8 @@ static bool take_line(dj_splitter *s)
     if (!dj_take_line(&s->line, &s->rest))
         return false;
     s->number = ++s->end_number;
-    if (s->wrap_width)
-        join_wrapped(s);
+    if (s->wrapping.width)
+        s->end_number += dj_unwrap(&s->line, &s->rest, s->arena, s->wrapping);
     return true;
 }
 
@@ -122,16 +42,17 @@ static dj_slice take_segment(dj_slice *line, bool *rewritten)
     size_t end = dj_slice_find_char(head, '\r');
     *rewritten = end != DJ_NOWHERE && end + 1 < line->len;
     if (end == DJ_NOWHERE)
-        end = head.len < line->len && head.len > LINE_HEAD ? cut_point(head) : head.len;
+        end = head.len < line->len && head.len > SHORTEST_CUT ? cut_point(head) : head.len;
     dj_slice segment = dj_slice_range(*line, 0, end);
     *line = dj_slice_from(*line, end + (dj_at(*line, end) == '\r' || end == 0));
     return segment;
 }
 
+/* A progress bar, or a one-word marker for a CI's viewer. */
 static bool is_progress(dj_slice segment)
 {
-    return dj_slice_find_char(segment, '%') != DJ_NOWHERE || dj_slice_has(segment, DJ_S("/s")) ||
-           dj_slice_has(segment, DJ_S("ETA"));
+    static dj_pattern progress = DJ_PATTERN("\\d ?%|(?:it|B|b)/s|\\bETA\\b|^\\w+:\\S+$");
+    return dj_pattern_find(NULL, &progress, segment);
 }
 
 static bool take_piece(dj_row *out, dj_splitter *s)
@@ -188,6 +109,25 @@ static void take_fences(dj_splitter *s, dj_row *row)
     }
 }
 
+/* A paste in a code span, which may have begun or may end on another line. */
+static void take_code_span(dj_row *row)
+{
+    dj_slice text = row->text;
+    bool opens = dj_at(text, 0) == '`';
+    bool closes = text.len > 1 && text.ptr[text.len - 1] == '`';
+    if (row->fenced || !(opens || closes))
+        return;
+    size_t start = dj_run_end(text, 0, is_backtick);
+    dj_slice inner =
+        dj_slice_range(text, start, dj_run_start(text, text.len, SIZE_MAX, is_backtick));
+    size_t others = dj_count_of(inner, is_backtick);
+    if ((others == 0 && dj_count_of(inner, dj_is_blank)) || (opens && closes && start > 1)) {
+        row->text = inner;
+        row->fenced = true;
+        dj_row_strip(row);
+    }
+}
+
 bool dj_splitter_next(dj_row *out, dj_splitter *splitter)
 {
     for (;; splitter->after_blank = true) {
@@ -197,8 +137,11 @@ bool dj_splitter_next(dj_row *out, dj_splitter *splitter)
         out->number = splitter->number;
         out->end_number = splitter->end_number;
         out->width = (uint16_t)DJ_MIN(out->text.len, (size_t)UINT16_MAX);
+        out->ends_in_space = dj_at(out->text, out->text.len - 1) == ' ' &&
+                             dj_at(out->text, out->text.len - 2) != ' ';
         dj_row_strip(out);
         take_fences(splitter, out);
+        take_code_span(out);
         if (out->text.len) {
             splitter->after_blank = false;
             return true;

@@ -53,7 +53,7 @@ static dj_stack_format formats[] = {
     {"#", DEBUGGER, 1, 2, 0,
      DJ_PATTERN(
          "^#(\\d+) +(?:" HEX
-         " in (?=.* \\((?![/<]|\\S+\\+0x))|(?=[*\\w:~<>.]+ \\((?:\\)|\\w+=|$)|\\S+::.* \\(|<signal ))(.+?)(?: \\((?!anon).*)?$")},
+         " in (?=.* \\((?:\\)|\\w+(?:@entry)?=|\\.\\.\\.|$))|(?=[*\\w:~<>.]+ \\((?:\\)|\\w+=|$)|\\S+::.* \\(|<signal ))(.+?)(?: \\((?!anon).*)?$")},
     /* Sanitizers, LLVM, systemd-coredump, and gdb's where the arguments wrapped */
     {"#", DEBUGGER, 1, 2, 3,
      DJ_PATTERN(
@@ -93,7 +93,7 @@ static dj_stack_format formats[] = {
     {NULL, PLAIN, 0, 2, 1, DJ_PATTERN("^(?:from |# )?(\\S+\\.rb):\\d+:in [`']([^']+)'$")},
     /* glibc's backtrace() */
     {NULL, PLAIN, 0, 2, 1,
-     DJ_PATTERN("^(?:\\[ ?\\d+\\] )?([^\\s(]+)\\((.*?)\\+0x[\\da-f]+\\) ?\\[0x[\\da-f]+\\]$")},
+     DJ_PATTERN("^(?:\\[ ?\\d+\\] )?([^\\s(]+)\\((\\S*?)\\+0x[\\da-f]+\\) ?\\[0x[\\da-f]+\\]$")},
     /* Visual Studio and WinDbg */
     {NULL, PLAIN, 0, 2, 1,
      DJ_PATTERN(
@@ -109,7 +109,7 @@ static dj_stack_format go_format = {
     0,  DJ_PATTERN("^(?:created by )?(?:\\S*/)?([^\\s/]+?)(?:\\([^()]*\\)| in goroutine \\d+)?$")};
 /* TensorFlow's traces have nothing but a name a row, between two marks. */
 static dj_stack_format bare_format = {
-    "", PLAIN, 0, 1, 0, DJ_PATTERN("^(?!\\*\\*\\*)([\\w:~]+(?:[(<].*)?)$")};
+    "", PLAIN, 0, 1, 0, DJ_PATTERN("^(?!\\*\\*\\*)([\\w:~]+(?:[(<[].*)?)$")};
 
 /* The functions between a failure and the printing of its stack. */
 static dj_pattern reporter = DJ_PATTERN(
@@ -246,7 +246,7 @@ static bool is_python_source(const dj_stack_reader *reader, const dj_row *row)
 static bool is_variable(const dj_stack_reader *reader, const dj_row *row)
 {
     static dj_pattern variable = DJ_PATTERN(
-        "^(?:[\\w<>:$ ]{1,60} = |No (?:locals|symbol table)|[{}\"]|0x[\\da-f]+[ ,}]|---Type <return>)");
+        "^(?:[\\w<>:$ ]{1,60} = |No (?:local|symbol table)|\\d+\\t|\\d+ +\\S+: No such file|Backtrace stopped|Cannot access memory|\\w{2,7} +0x[\\da-f]+\\s|[{}\"]|0x[\\da-f]+[ ,}]|---Type <return>)");
     return (reader->gap == 0 && row->indent > reader->indent && !row->after_blank) ||
            dj_pattern_find(NULL, &variable, row->text);
 }

@@ -91,11 +91,28 @@ static void demangle(name *out, dj_slice rest)
 static const struct {
     const char *escaped, *plain;
 } respellings[] = {
-    {"_$LT$", "<"},         {"$LT$", "<"},  {"$GT$", ">"},   {"$u20$", " "},
-    {"$RF$", ""},           {"$BP$", ""},   {"$C$", ","},    {"$LP$", "("},
-    {"$RP$", ")"},          {"$u27$", "'"}, {"_$u7b$", "{"}, {"$u7b$", "{"},
-    {"$u7d$", "}"},         {"$u5b$", "["}, {"$u5d$", "]"},  {"(anonymous namespace)::", ""},
-    {"_GLOBAL__N_1::", ""}, {"..", "::"},   {"(*", ""},      {").", "."},
+    {"_$LT$", "<"},
+    {"$LT$", "<"},
+    {"$GT$", ">"},
+    {"$u20$", " "},
+    {"$RF$", ""},
+    {"$BP$", ""},
+    {"$C$", ","},
+    {"$LP$", "("},
+    {"$RP$", ")"},
+    {"$u27$", "'"},
+    {"_$u7b$", "{"},
+    {"$u7b$", "{"},
+    {"$u7d$", "}"},
+    {"$u5b$", "["},
+    {"$u5d$", "]"},
+    {"(anonymous namespace)::", ""},
+    {"_GLOBAL__N_1::", ""},
+    {"..ctor", ".ctor"},
+    {"..cctor", ".cctor"},
+    {"..", "::"},
+    {"(*", ""},
+    {").", "."},
 };
 
 static void respell(name *out, dj_slice rest)

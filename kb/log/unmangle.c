@@ -26,17 +26,12 @@ static const struct {
 static const char *const lost_escapes[] = {"^[",   "\\033", "\\x1b", "\\u001b", "\\e",
                                            "#033", "␛",     "�",     ""};
 
-static bool in_colour(char c)
-{
-    return dj_is_digit(c) || c == ';';
-}
-
 static bool take_colour(dj_slice *rest)
 {
     dj_slice code = *rest;
     for (size_t i = 0; !dj_take_prefix(&code, dj_slice_of(lost_escapes[i])); i++) {
     }
-    size_t end = dj_run_end(dj_slice_range(code, 0, LONGEST_COLOUR), 1, in_colour);
+    size_t end = dj_run_end(dj_slice_range(code, 0, LONGEST_COLOUR), 1, dj_in_colour);
     if (dj_at(code, 0) != '[' || !dj_among(dj_at(code, end), "mK") ||
         (end == 1 && code.len == rest->len))
         return false;
@@ -120,8 +115,8 @@ static dj_slice unescape(dj_arena *arena, dj_slice text)
 /* "\n" also begins "\numpy", and a debugger's strings have it without being logs. */
 static bool is_escaped(dj_slice text)
 {
-    static dj_pattern line_end =
-        DJ_PATTERN("(?<!\\\\)\\\\n(?:[ A-Z#\\[]|\\\\[nt]|[\\w.]+(?:Error|error|Exception))|^\\{\"");
+    static dj_pattern line_end = DJ_PATTERN(
+        "(?<!\\\\)\\\\n(?:[ A-Z#\\[]|\\\\[nt]|[\\w.]+(?:Error|error|Exception))|(?:^[{\\[]?\"|\": ?\").*\\\\[n\"]");
     static dj_pattern variable = DJ_PATTERN("^(?:#\\d|\\s*\\w+ ?= ?(?:0x|\"|\\(|\\{)|\\s.*=0x)");
     return dj_slice_find_char(text, '\\') != DJ_NOWHERE && dj_pattern_find(NULL, &line_end, text) &&
            !dj_pattern_find(NULL, &variable, text);
@@ -153,11 +148,12 @@ static dj_slice from_record(dj_arena *arena, dj_slice text)
 static dj_slice unflatten(dj_arena *arena, dj_slice text)
 {
     static dj_pattern flattened = DJ_PATTERN(
-        "(?:last\\):|\", line \\d+).*File \"|\", line \\d+, in \\S+ .*(?:Error|Exception): |\\S\\s*stack traceback:"
+        "(?:last\\):|\", line \\d+).*File \"|\", line \\d+, in \\S+ .*(?:Error|Exception): |\\S\\s*stack (?:traceback|backtrace):|error: .* note: "
         "|[\\w.)'\"]\\s+at [\\w$./<>]+ ?\\([^()]*\\)\\s+at |#0 .* #1 | 1: +0x.* 2: +0x");
     static dj_pattern line_start = DJ_PATTERN(
-        "(?<=\\S)\\s*?(?= {0,4}(?:File \"[^\"]+\", line |Traceback \\(most|During handling of|The above exception was|stack traceback:))"
-        "|(?<=\\S)\\s+(?=at [\\w$./<>]+ ?\\(|Caused by: |#\\d+ +(?:0x|\\w+ \\()|\\d+: +0x|\\S+: in function )"
+        "(?<=\\S)\\s*?(?= {0,4}(?:File \"[^\"]+\", line |Traceback \\(most|During handling of|The above exception was|stack (?:traceback|backtrace):))"
+        "|(?<=\\S)\\s+(?=(?<![\\d:] )(?:note|help): |(?<![\\d:] |compiler |fatal |[A-Z] )error: |(?:thread|task) '[^']*' (?:panicked|failed)|\\S+:\\d+:\\d+: (?:\\d+:\\d+ )?(?:error|warning|note): )"
+        "|(?<=\\S)\\s+(?=at (?:async |new )?[\\w$./<>]+(?: ?\\(|:\\d+:\\d)|(?<=\\^ )Error: |Caused by: |#\\d+ +(?:0x|\\w+ \\()|\\d+: +0x|\\S+: in function )"
         "|(?<=\\S)(?<!:|raise|except)\\s+(?=[\\w.]*[a-zA-Z](?:Error|Exception): )");
     if (!dj_pattern_find(NULL, &flattened, text))
         return text;
@@ -174,13 +170,19 @@ static dj_slice unflatten(dj_arena *arena, dj_slice text)
     return finish(&out, arena);
 }
 
+static dj_slice unquoted(dj_slice text)
+{
+    bool is_quoted = text.len > 2 && text.ptr[0] == '"' && text.ptr[text.len - 1] == '"';
+    return is_quoted ? dj_slice_range(text, 1, text.len - 1) : text;
+}
+
 dj_slice dj_unmangle(dj_arena *arena, dj_slice text, uint32_t cues)
 {
     bool is_record = dj_slice_starts(text, DJ_S("{\"")) ||
                      (dj_among(dj_at(text, 0), "tl") && dj_slice_has(text, DJ_S(" msg=\"")));
     dj_slice plain = is_record ? from_record(arena, text) : (dj_slice){0};
     if (!plain.len && (cues & (DJ_CUES_OF_FAILURE | DJ_CUE_FLAT)) && is_escaped(text))
-        plain = unescape(arena, text);
+        plain = unescape(arena, unquoted(text));
     if (plain.len) {
         text = plain;
         cues = dj_cues_in(text);
@@ -189,5 +191,8 @@ dj_slice dj_unmangle(dj_arena *arena, dj_slice text, uint32_t cues)
         text = respell(arena, text);
         cues = dj_cues_in(text);
     }
-    return (cues & DJ_CUE_FLAT) && text.len >= SHORTEST_FLATTENED ? unflatten(arena, text) : text;
+    return (cues & DJ_CUE_FLAT) && text.len >= SHORTEST_FLATTENED &&
+                   dj_slice_find_char(text, '\n') == DJ_NOWHERE
+               ? unflatten(arena, text)
+               : text;
 }
