@@ -13,6 +13,10 @@ enum {
     OPTIONS = CMARK_OPT_HARDBREAKS | CMARK_OPT_STRIKETHROUGH_DOUBLE_TILDE
 };
 
+/* The installed cmark-gfm is quadratic on some inputs, so a text and a reply each have a cap. */
+#define LONGEST_TEXT (32 * DJ_KIB)
+#define MOST_A_REPLY (512 * DJ_KIB)
+
 static const char *const extensions[] = {"table", "autolink", "strikethrough"};
 
 static dj_pattern layout = DJ_PATTERN(
@@ -134,15 +138,15 @@ static const char *render(dj_arena *arena, dj_slice markdown)
 void dj_markdown_add_html(dj_markdown_budget *budget, cJSON *object, const char *key)
 {
     dj_slice markdown = dj_json_get_text(object, key);
-    if (markdown.len == 0 || markdown.len > DJ_MARKDOWN_LONGEST ||
-        budget->rendered + markdown.len > DJ_MARKDOWN_A_REPLY)
+    if (markdown.len == 0 || markdown.len > LONGEST_TEXT ||
+        budget->rendered + markdown.len > MOST_A_REPLY)
         return;
     dj_arena scratch = {0};
     const char *html = render(&scratch, markdown);
     /* Empty table cells and link references can make a short text very long. */
     size_t length = strlen(html);
     budget->rendered += DJ_MAX(markdown.len, length / 2);
-    if (budget->rendered <= DJ_MARKDOWN_A_REPLY)
+    if (budget->rendered <= MOST_A_REPLY)
         dj_json_add_string(object, dj_arena_format(&scratch, "%s_html", key).ptr, html);
     dj_arena_clear(&scratch);
 }

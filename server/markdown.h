@@ -4,11 +4,6 @@
 
 #include "kb/base/json.h"
 
-/* The installed cmark-gfm is quadratic on some inputs, so one text and one reply each have a cap.
- */
-#define DJ_MARKDOWN_LONGEST (32 * DJ_KIB)
-#define DJ_MARKDOWN_A_REPLY (512 * DJ_KIB)
-
 /* Zeroed for each reply. */
 typedef struct {
     size_t rendered;

@@ -38,7 +38,7 @@ const dj_route dj_routes[] = {
     {"GET", ISSUE "/suggested-labels", dj_api_suggest_labels, ANYONE, DJ_WORK_SCAN, SMALL},
     {"POST", API "/labels", dj_api_label_in_bulk, MAINTAINER, DJ_WORK_WRITE, LARGE},
 
-    {"PUT", ISSUE "/fix", dj_api_set_fix, MAINTAINER, DJ_WORK_WRITE, LARGE},
+    {"PUT", ISSUE "/fix", dj_api_set_fix, MAINTAINER, DJ_WORK_WRITE, SMALL},
     {"DELETE", ISSUE "/fix", dj_api_unset_fix, MAINTAINER, DJ_WORK_WRITE, SMALL},
     {"POST", ISSUE "/rejected-fixes", dj_api_reject_fix, MAINTAINER, DJ_WORK_WRITE, SMALL},
     {"PUT", ISSUE "/duplicate", dj_api_set_duplicate, MAINTAINER, DJ_WORK_WRITE, SMALL},

@@ -3,6 +3,7 @@
 #include "kb/base/date.h"
 #include "kb/base/hash.h"
 #include "kb/base/text.h"
+#include "kb/match/match.h"
 #include "kb/store/sightings.h"
 #include "server/chore.h"
 #include "server/log.h"
@@ -105,7 +106,7 @@ static const cJSON *match_for(const cJSON *answer, const cJSON *error, bool is_f
 {
     const cJSON *match = NULL;
     cJSON_ArrayForEach (match, dj_json_get(answer, "matches"))
-        if (!has_word(match, "level", "weak") && !has_word(match, "role", "noise") &&
+        if (dj_match_is_useful(match) &&
             (is_first || cites(match, error)))
             return match;
     return NULL;

@@ -3,7 +3,6 @@
 
 #include "kb/store/batch.h"
 #include "kb/store/erase.h"
-#include "kb/store/feedback.h"
 #include "kb/store/listing.h"
 #include "server/api/lookup.h"
 #include "server/markdown.h"
@@ -45,8 +44,6 @@ dejalog_status dj_api_get_issue(dj_request *request)
     DJ_TRY(dj_lookup_path_issue(&issue, request));
     DJ_TRY(dj_describe_thread(&thread, request->arena, request->db, issue.repo.name,
                               issue.key.number, &request->viewer));
-    dj_feedback_set_json(thread,
-                         dj_feedback_get(request->db, (dj_feedback_target){.thread = issue.key}));
     if (html)
         add_html(thread);
     return dj_reply_json(request, DJ_HTTP_OK, thread);

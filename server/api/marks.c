@@ -4,11 +4,11 @@
 #include "kb/log/redact.h"
 #include "kb/store/listing.h"
 #include "server/api/lookup.h"
-#include "server/markdown.h"
 
 #include <inttypes.h>
 
 enum {
+    LONGEST_FIX = 8000,
     LONGEST_LINE = 4096,
     LONGEST_CHAIN = 100
 };
@@ -107,7 +107,7 @@ dejalog_status dj_api_set_fix(dj_request *request)
         return dj_fail(DEJALOG_INVALID,
                        "give either \"comment\", to pin one, or \"text\", to write the fix");
     mark.kind = writes ? DJ_MARK_WRITE_FIX : DJ_MARK_PIN_FIX;
-    DJ_TRY(writes ? read_text(&mark, body, "text", DJ_MARKDOWN_LONGEST)
+    DJ_TRY(writes ? read_text(&mark, body, "text", LONGEST_FIX)
                   : read_post(&mark, request, body));
     return add_and_reply(request, mark);
 }
