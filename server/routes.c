@@ -49,6 +49,8 @@ const dj_route dj_routes[] = {
     {"GET", API "/marks/{id}", dj_api_get_mark, MAINTAINER, DJ_WORK_READ, SMALL},
     {"DELETE", API "/marks/{id}", dj_api_undo_mark, MAINTAINER, DJ_WORK_WRITE, SMALL},
 
+    {"GET", API "/known", dj_api_list_known, ANYONE, DJ_WORK_SCAN, SMALL},
+    {"GET", API "/known/{id+}", dj_api_get_known, ANYONE, DJ_WORK_SCAN, SMALL},
     {"GET", API "/errors", dj_api_list_errors, MAINTAINER, DJ_WORK_FLUSH, SMALL},
     {"DELETE", API "/errors/{id}", dj_api_forget_error, MAINTAINER, DJ_WORK_COMMIT, SMALL},
 

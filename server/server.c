@@ -3,6 +3,7 @@
 #include "kb/base/date.h"
 #include "kb/match/match.h"
 #include "server/http/daemon.h"
+#include "server/refresh.h"
 
 enum {
     /* One can parse its request while the other holds the database's lock. */
@@ -48,6 +49,8 @@ static dejalog_status start_parts(dj_server *server)
     server->metrics = dj_metrics_new(arena);
     DJ_TRY(dj_tally_start(&server->tally, arena, options->store));
     DJ_TRY(dj_bot_start(&server->bot, options->store, &options->bot));
+    if (options->refresh)
+        DJ_TRY(dj_refresh_start(arena, options->store, options->refresh));
     DJ_TRY(dj_lane_start(&server->write_lane, arena, WRITERS));
     DJ_TRY(dj_lane_start(&server->slow_lane, arena, SLOW_WORKERS));
     return dj_daemon_start(server);
@@ -59,6 +62,7 @@ dejalog_status dj_server_start(dj_server **out, const dj_server_options *options
     server->options = *options;
     if (options->read_only) {
         server->options.count_errors = false;
+        server->options.refresh = 0;
         server->options.bot = (dj_bot_options){.mode = DJ_BOT_OFF};
     }
     dejalog_status status = start_parts(server);

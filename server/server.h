@@ -20,7 +20,8 @@ typedef struct {
     int64_t timeout;        /* seconds that a client may stall in a request */
     int64_t idle_timeout;   /* and between two */
     size_t max_connections;
-    size_t threads; /* 0: one a core */
+    size_t threads;  /* 0: one a core */
+    int64_t refresh; /* seconds between two ingests of the sources; 0 for none */
     bool log_requests;
     bool count_errors;
     dj_server_probe *probe; /* or NULL */

@@ -106,8 +106,7 @@ static const cJSON *match_for(const cJSON *answer, const cJSON *error, bool is_f
 {
     const cJSON *match = NULL;
     cJSON_ArrayForEach (match, dj_json_get(answer, "matches"))
-        if (dj_match_is_useful(match) &&
-            (is_first || cites(match, error)))
+        if (dj_match_is_useful(match) && (is_first || cites(match, error)))
             return match;
     return NULL;
 }

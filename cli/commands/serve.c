@@ -1,11 +1,15 @@
 #include "cli/bot_settings.h"
+#include "cli/probe_child.h"
 #include "cli/terminal.h"
 #include "kb/base/buf.h"
 #include "kb/base/date.h"
+#include "kb/base/file.h"
 #include "server/server.h"
 
 #include <malloc.h>
 #include <signal.h>
+
+#define LARGEST_PROBE (16 * DJ_MIB)
 
 /* A database that cannot be written is still worth serving, if it can be read. */
 static dejalog_status open_store(dj_server_options *options, dj_invocation *call)
@@ -18,6 +22,20 @@ static dejalog_status open_store(dj_server_options *options, dj_invocation *call
         options->read_only = true;
     }
     return dj_call_open_store(&options->store, call, DEJALOG_OPEN_READ);
+}
+
+/* Without the probe there is only no download, unless --probe asks for it. */
+static dejalog_status find_probe(dj_server_options *options, dj_invocation *call)
+{
+    const char *path = dj_probe_path(dj_call_arena(call));
+    if (path)
+        dj_file_read(&options->probe_program, dj_call_arena(call), path, LARGEST_PROBE);
+    if (!dj_call_switch(call, "probe"))
+        return DEJALOG_OK;
+    if (!path)
+        return dj_fail(DEJALOG_NOT_FOUND, "--probe needs dejalog-probe, beside dejalog or on PATH");
+    options->probe = dj_probe_run;
+    return DEJALOG_OK;
 }
 
 static dj_server_options read_options(const dj_invocation *call)
@@ -34,6 +52,7 @@ static dj_server_options read_options(const dj_invocation *call)
         .idle_timeout = dj_call_number(call, "idle-timeout"),
         .max_connections = (size_t)dj_call_number(call, "max-connections"),
         .threads = (size_t)dj_call_number(call, "threads"),
+        .refresh = dj_call_number(call, "refresh"),
         .log_requests = !dj_call_switch(call, "no-request-log"),
         .count_errors = !dj_call_switch(call, "no-error-counts"),
     };
@@ -68,6 +87,7 @@ static dejalog_status serve(dj_invocation *call)
     dj_server_options options = read_options(call);
     dj_server *server = NULL;
     DJ_TRY(dj_call_bot_options(&options.bot, call));
+    DJ_TRY(find_probe(&options, call));
     DJ_TRY(open_store(&options, call));
     sigset_t signals = hold_stop_signals();
     DJ_TRY(dj_server_start(&server, &options));
@@ -93,6 +113,10 @@ static const dj_setting settings[] = {
      .help = "a name that a proxy serves this under"},
     {"trusted-proxy", "serve.trusted_proxies", DJ_SETTING_LIST, "ADDRESS[/BITS]",
      .help = "a proxy whose X-Forwarded-For is believed"},
+    {"refresh", "serve.refresh", DJ_SETTING_SECONDS, "TIME", "0", 0, 365 * DJ_DAY,
+     "ingest every source again this often; 0 for never"},
+    {"probe", "serve.probe", DJ_SETTING_SWITCH,
+     .help = "check matches against this machine, for clients on it alone"},
     {"rate-limit", "serve.rate_limit", DJ_SETTING_NUMBER, "N", "600", 0, 60000000,
      "requests a minute a client; 0 for no limit"},
     {"feedback-limit", "serve.feedback_limit", DJ_SETTING_NUMBER, "N", "30", 0, 1000000,

@@ -1,14 +1,21 @@
 /* "This fixed it" and "not my problem", from anyone. */
 #include "server/api/handlers.h"
 
+#include "kb/match/known.h"
 #include "server/api/lookup.h"
 #include "server/guard.h"
 
 static dejalog_status find_target(dj_feedback_target *out, dj_request *request, dj_slice id)
 {
     dj_issue issue;
+    cJSON *entry = NULL;
     if (id.len == 0)
         return dj_fail(DEJALOG_INVALID, "\"id\" must be the id of a match");
+    if (dj_slice_starts(id, DJ_S("known:"))) {
+        DJ_TRY(dj_known_describe(&entry, request->arena, request->db, id, &request->viewer));
+        *out = (dj_feedback_target){.known = dj_json_get_text(entry, "id")};
+        return DEJALOG_OK;
+    }
     DJ_TRY(dj_lookup_issue(&issue, request, id));
     *out = (dj_feedback_target){.thread = issue.key};
     return DEJALOG_OK;

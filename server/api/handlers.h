@@ -28,6 +28,9 @@ dj_handler dj_api_add_feedback, dj_api_clear_feedback;
 /* errors.c */
 dj_handler dj_api_list_errors, dj_api_forget_error;
 
+/* known.c */
+dj_handler dj_api_list_known, dj_api_get_known;
+
 /* bot.c */
 dj_handler dj_api_accept_delivery, dj_api_bot_health, dj_api_list_drafts, dj_api_approve_draft,
     dj_api_discard_draft;

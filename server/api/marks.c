@@ -107,8 +107,7 @@ dejalog_status dj_api_set_fix(dj_request *request)
         return dj_fail(DEJALOG_INVALID,
                        "give either \"comment\", to pin one, or \"text\", to write the fix");
     mark.kind = writes ? DJ_MARK_WRITE_FIX : DJ_MARK_PIN_FIX;
-    DJ_TRY(writes ? read_text(&mark, body, "text", LONGEST_FIX)
-                  : read_post(&mark, request, body));
+    DJ_TRY(writes ? read_text(&mark, body, "text", LONGEST_FIX) : read_post(&mark, request, body));
     return add_and_reply(request, mark);
 }
 

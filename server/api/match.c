@@ -59,9 +59,9 @@ static void add_html(cJSON *answer)
     dj_markdown_budget budget = {0};
     cJSON *match = NULL;
     cJSON_ArrayForEach (match, dj_json_get(answer, "matches")) {
- dj_markdown_add_html(&budget, match, "summary");
- dj_markdown_add_to_fixes(&budget, match);
-}
+        dj_markdown_add_html(&budget, match, "summary");
+        dj_markdown_add_to_fixes(&budget, match);
+    }
 }
 
 dejalog_status dj_api_match(dj_request *request)

@@ -1,0 +1,41 @@
+#include "server/refresh.h"
+
+#include "ingest/ingest.h"
+#include "server/chore.h"
+#include "server/log.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    dj_chore chore;
+    dj_store *store;
+} refresher;
+
+static void log_skip(void *payload, dj_slice file, dj_slice reason)
+{
+    (void)payload;
+    dj_server_log("refresh: skipped %.*s: %.*s", DJ_FMT(file), DJ_FMT(reason));
+}
+
+static void refresh(void *payload)
+{
+    refresher *self = payload;
+    dj_ingest_counts counts = {0};
+    const dj_ingest_listener listener = {.skip = log_skip, .stop = &self->chore.stopping};
+    if (self->chore.stopping)
+        return;
+    if (dj_ingest_refresh(&counts, self->store, &listener) != DEJALOG_OK && !self->chore.stopping)
+        dj_server_log("error: refresh: %s", dejalog_status_message());
+    if (counts.added || counts.updated || counts.removed)
+        dj_server_log("refresh: %" PRId64 " added, %" PRId64 " updated, %" PRId64 " removed",
+                      counts.added, counts.updated, counts.removed);
+}
+
+dejalog_status dj_refresh_start(dj_arena *arena, dj_store *store, int64_t seconds)
+{
+    refresher *self = DJ_NEW(arena, refresher, 1);
+    self->store = store;
+    DJ_TRY(dj_chore_start(&self->chore, arena, seconds, refresh, self));
+    dj_chore_wake(&self->chore);
+    return DEJALOG_OK;
+}
