@@ -1,13 +1,6 @@
 /* A forge does not deliver again what failed, so the bot asks what has changed. */
 #include "server/bot/state.h"
 
-#include "kb/base/date.h"
-
-enum {
-    /* A change may reach the forge's lists a little after the time that it bears. */
-    OVERLAP = DJ_MINUTE
-};
-
 static dejalog_status queue_visits(dj_bot *bot, int64_t repo_id, const cJSON *issues)
 {
     dj_db *db = NULL;
@@ -52,7 +45,7 @@ static dejalog_status catch_up(dj_arena *arena, dj_bot *bot, dj_slice name)
         DJ_TRY(queue_changes(arena, bot, &remote, repo_id, since));
     DJ_TRY(dj_store_write(&db, bot->store));
     dj_bot_cursor_set(db, repo_id,
-                      since ? DJ_MAX(since, remote.seen_at - OVERLAP) : remote.seen_at);
+                      since ? DJ_MAX(since, remote.seen_at - DJ_FORGE_LAG) : remote.seen_at);
     dj_bot_note_add(db, DJ_NOTE_SUCCESS, dj_arena_format(arena, "caught up on %.*s", DJ_FMT(name)));
     return dj_db_end(db, DEJALOG_OK);
 }

@@ -1,0 +1,167 @@
+/* Sets a repository up for the bot, and shows what the bot would have made of its latest issues. */
+#include "cli/bot_init.h"
+
+#include "cli/bot_settings.h"
+#include "cli/syncing.h"
+#include "cli/terminal.h"
+#include "kb/base/file.h"
+#include "server/bot/once.h"
+
+#include <unistd.h>
+
+#define WORKFLOW ".github/workflows/dejalog.yml"
+
+enum {
+    PREVIEWED = 50
+};
+
+static const char configuration[] =
+    "# dejalog's settings; `dejalog bot --help` lists them all. Secrets never go here.\n"
+    "%s"
+    "bot:\n"
+    "  repos: [%s]\n"
+    "  # draft: comments wait for approval, or in Actions go to the job's summary.\n"
+    "  # Change it to post once they read well.\n"
+    "  mode: draft\n"
+    "  folder: %s\n"
+    "  # labels: [bug]               # suggested labels that it may add\n"
+    "  # skip_labels: [enhancement]\n"
+    "  # skip_titles: ['^\\[RFC\\]']\n";
+
+/* An issue's text reaches the job only as a file: none of it is put into a command. */
+static const char workflow[] =
+    "# Answers new issues from earlier ones. The repository variable DEJALOG_SOURCE names\n"
+    "# the repository (OWNER/NAME) to build dejalog from, and DEJALOG_REF its tag or commit.\n"
+    "name: dejalog\n"
+    "\n"
+    "on:\n"
+    "  issues:\n"
+    "    types: [opened, edited]\n"
+    "  issue_comment:\n"
+    "    types: [created]\n"
+    "  schedule:\n"
+    "    - cron: '23 4 * * *'\n"
+    "  workflow_dispatch:\n"
+    "\n"
+    "permissions: {}\n"
+    "\n"
+    "concurrency:\n"
+    "  group: dejalog-${{ github.event.issue.number || 'sync' }}\n"
+    "\n"
+    "jobs:\n"
+    "  answer:\n"
+    "    if: >-\n"
+    "      github.event_name == 'issues' ||\n"
+    "      (github.event_name == 'issue_comment' && !github.event.issue.pull_request &&\n"
+    "      contains(github.event.comment.body, '/dejalog'))\n"
+    "    permissions:\n"
+    "      contents: read\n"
+    "      issues: write\n"
+    "%s"
+    "        run: .dejalog/source/build/dejalog bot --event \"$GITHUB_EVENT_PATH\"\n"
+    "\n"
+    "  sync:\n"
+    "    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'\n"
+    "    permissions:\n"
+    "      contents: write\n"
+    "      issues: read\n"
+    "%s"
+    "        run: .dejalog/source/build/dejalog sync %s %s && git push\n";
+
+static const char job_steps[] =
+    "    runs-on: ubuntu-latest\n"
+    "    timeout-minutes: 30\n"
+    "    steps:\n"
+    "      - if: vars.DEJALOG_SOURCE == ''\n"
+    "        run: echo '::error::Set the repository variable DEJALOG_SOURCE' && exit 1\n"
+    "      - uses: actions/checkout@v4\n"
+    "      - uses: actions/checkout@v4\n"
+    "        with:\n"
+    "          repository: ${{ vars.DEJALOG_SOURCE }}\n"
+    "          ref: ${{ vars.DEJALOG_REF }}\n"
+    "          path: .dejalog/source\n"
+    "          persist-credentials: false\n"
+    "      - run: tools/install-packages.sh build && make -j\"$(nproc)\"\n"
+    "        working-directory: .dejalog/source\n"
+    "      - uses: actions/cache@v4\n"
+    "        with:\n"
+    "          path: .dejalog/base\n"
+    "          key: dejalog-${{ github.run_id }}-${{ github.run_attempt }}\n"
+    "          restore-keys: dejalog-\n"
+    "      - env:\n"
+    "          GITHUB_TOKEN: ${{ github.token }}\n"
+    "          DEJALOG_DB: .dejalog/base/kb.db\n";
+
+/* A JSON string is a YAML one too. */
+static const char *yaml_string(dj_arena *arena, const char *text)
+{
+    return dj_json_print(arena, dj_json_own(arena, cJSON_CreateString(text))).ptr;
+}
+
+static dejalog_status write_unless_there(const char *path, dj_slice text)
+{
+    bool is_there = access(path, F_OK) == 0;
+    if (!is_there)
+        DJ_TRY(dj_file_replace(path, text));
+    dj_print(stdout, is_there ? "Kept %s, which was there\n" : "Wrote %s\n", path);
+    return DEJALOG_OK;
+}
+
+static dejalog_status write_files(dj_invocation *call, dj_slice repo, const char *folder)
+{
+    dj_arena *arena = dj_call_arena(call);
+    const char *api = dj_call_text(call, "forge.api");
+    const char *forge =
+        api ? dj_arena_format(arena, "forge:\n  api: %s\n", yaml_string(arena, api)).ptr : "";
+    /* It goes into a command inside YAML, where no one way of quoting serves. */
+    if (strpbrk(folder, " \t\r\n\"'`$\\#:;&|<>(){}[]*?!~") || *folder == '-')
+        return dj_fail(DEJALOG_INVALID,
+                       "the workflow needs a folder whose name has no spaces or punctuation");
+    DJ_TRY(write_unless_there("dejalog.yml", dj_arena_format(arena, configuration, forge,
+                                                             yaml_string(arena, repo.ptr),
+                                                             yaml_string(arena, folder))));
+    return write_unless_there(
+        WORKFLOW, dj_arena_format(arena, workflow, job_steps, job_steps, repo.ptr, folder));
+}
+
+static void show(const dj_bot_verdicts *verdicts)
+{
+    size_t told = 0;
+    DJ_EACH (verdict, verdicts) {
+        dj_print(stdout, "\n%.*s %.*s\n", DJ_FMT(verdict->issue), DJ_FMT(verdict->title));
+        if (verdict->silence)
+            dj_print(stdout, "    No comment: %s.\n", verdict->silence);
+        for (dj_slice line, rest = verdict->body; dj_take_line(&line, &rest);)
+            dj_print(stdout, "%s%.*s\n", line.len ? "    " : "", DJ_FMT(line));
+        told += !verdict->silence;
+    }
+    dj_print(
+        stdout,
+        "\n%zu of the last %zu issues would have had a comment. Each was matched with earlier\n"
+        "threads only, but as those stand today. Nothing was posted.\n",
+        told, verdicts->count);
+}
+
+dejalog_status dj_call_bot_init(dj_invocation *call, dj_slice repo)
+{
+    dj_arena *arena = dj_call_arena(call);
+    const char *folder = dj_call_text(call, "bot.folder");
+    dj_bot_options options;
+    dj_store *store = NULL;
+    dj_bot_verdicts verdicts = {0};
+    folder = folder ? folder : dj_default_sync_folder(arena, repo);
+    DJ_TRY(dj_call_bot_options(&options, call));
+    DJ_TRY(dj_call_open_store(&store, call, DEJALOG_OPEN_WRITE));
+    DJ_TRY(dj_bot_preview_latest(&verdicts, arena, store, &options, repo, PREVIEWED));
+    if (!verdicts.count) {
+        DJ_TRY(dj_call_sync(call, store, repo, folder, false, stdout));
+        DJ_TRY(dj_bot_preview_latest(&verdicts, arena, store, &options, repo, PREVIEWED));
+    }
+    DJ_TRY(write_files(call, repo, folder));
+    show(&verdicts);
+    dj_print(
+        stdout,
+        "\nFor GitHub Actions, commit both files and set the repository variable "
+        "DEJALOG_SOURCE.\nFor a server, set DEJALOG_WEBHOOK_SECRET and run \"dejalog serve\".\n");
+    return DEJALOG_OK;
+}

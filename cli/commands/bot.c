@@ -1,0 +1,121 @@
+#include "cli/bot_init.h"
+#include "cli/bot_settings.h"
+#include "cli/syncing.h"
+#include "cli/terminal.h"
+#include "kb/base/file.h"
+#include "kb/base/text.h"
+#include "server/bot/once.h"
+
+#include <unistd.h>
+
+static dejalog_status read_event(cJSON **out, dj_arena *arena, const char *path)
+{
+    dj_slice text = {0};
+    DJ_TRY(strcmp(path, "-") == 0
+               ? dj_file_read_fd(&text, arena, STDIN_FILENO, "standard input", DJ_MAX_DELIVERY)
+               : dj_file_read(&text, arena, path, DJ_MAX_DELIVERY));
+    if (dj_text_decode(&text, arena, text) != DEJALOG_OK ||
+        dj_json_parse(out, arena, text) != DEJALOG_OK)
+        return dj_fail(DEJALOG_INVALID, "%s: %s", path, dejalog_status_message());
+    return DEJALOG_OK;
+}
+
+/* Ingesting reads only what has changed, so it both rebuilds a lost base and refreshes an old one.
+ */
+static dejalog_status open_base(dj_store **out, dj_invocation *call, bool writes)
+{
+    const char *folder = dj_call_text(call, "bot.folder");
+    if (folder && access(folder, F_OK) != 0) {
+        dj_print(stderr, "dejalog: there is no %s yet; \"dejalog sync\" makes it\n", folder);
+        folder = NULL;
+    }
+    DJ_TRY(
+        dj_call_open_store(out, call, writes || folder ? DEJALOG_OPEN_WRITE : DEJALOG_OPEN_READ));
+    return folder ? dj_ingest_synced(*out, folder, stderr) : DEJALOG_OK;
+}
+
+static dejalog_status add_to_job_summary(const dj_bot_verdict *draft)
+{
+    const char *path = getenv("GITHUB_STEP_SUMMARY");
+    if (!path || !*path)
+        return DEJALOG_OK;
+    FILE *summary = fopen(path, "ae");
+    if (!summary)
+        return dj_fail_errno("%s", path);
+    dj_print(summary, "### Draft for `%.*s`, not posted\n\n%.*s\n", DJ_FMT(draft->issue),
+             DJ_FMT(draft->body));
+    return fclose(summary) == 0 ? DEJALOG_OK : dj_fail_errno("%s", path);
+}
+
+static dejalog_status handle_event(dj_invocation *call, const char *path)
+{
+    dj_arena *arena = dj_call_arena(call);
+    bool is_dry = dj_call_switch(call, "dry-run");
+    cJSON *payload = NULL;
+    dj_bot_options options;
+    dj_store *store = NULL;
+    dj_bot_verdict verdict;
+    DJ_TRY(read_event(&payload, arena, path));
+    DJ_TRY(dj_call_bot_options(&options, call));
+    DJ_TRY(open_base(&store, call, !is_dry));
+    DJ_TRY((is_dry ? dj_bot_preview_event : dj_bot_handle_event)(
+        &verdict, arena, store, &options, dj_slice_of(getenv("GITHUB_EVENT_NAME")), payload));
+    if (verdict.silence)
+        dj_print(stderr, "dejalog: no comment: %s\n", verdict.silence);
+    if (!verdict.body.len)
+        return DEJALOG_OK;
+    dj_print(stdout, "%.*s\n", DJ_FMT(verdict.body));
+    return is_dry ? DEJALOG_OK : add_to_job_summary(&verdict);
+}
+
+static int run(dj_invocation *call)
+{
+    const dj_slices *words = dj_call_operands(call);
+    const char *event = dj_call_text(call, "event");
+    dj_slice repo = {0};
+    if (event && !words->count)
+        return dj_exit_code(handle_event(call, event));
+    if (event || !words->count || !dj_slice_equal(words->items[0], DJ_S("init")))
+        return dj_call_misuse(call, "say either --event FILE or init OWNER/NAME");
+    if (dj_call_switch(call, "dry-run"))
+        return dj_call_misuse(call, "--dry-run goes with --event; \"bot init\" never posts");
+    if (words->count < 2 || !dj_repo_operand(&repo, dj_call_arena(call), words->items[1]))
+        return dj_call_misuse(call, "\"bot init\" needs the repository, as OWNER/NAME");
+    return dj_exit_code(dj_call_bot_init(call, repo));
+}
+
+static const dj_setting settings[] = {
+    {.flag = "event",
+     .kind = DJ_SETTING_TEXT,
+     .value_name = "FILE",
+     .help = "a webhook's payload, such as $GITHUB_EVENT_PATH; - for standard input"},
+    {.flag = "dry-run",
+     .kind = DJ_SETTING_SWITCH,
+     .help = "print the comment, for any repository, and reach no forge"},
+    {.flag = "folder",
+     .key = "bot.folder",
+     .kind = DJ_SETTING_TEXT,
+     .value_name = "DIR",
+     .help = "the folder that \"dejalog sync\" writes, which is ingested before the event"},
+    {0},
+};
+
+const dj_command dj_bot_command = {
+    .name = "bot",
+    .usage = "--event FILE [--dry-run]\n"
+             "init OWNER/NAME",
+    .summary = "Answer an issue without a server, or set the bot up",
+    .details =
+        "With --event it does for one event what \"dejalog serve\" does for a webhook. In the\n"
+        "draft mode the comment is printed, and added to the job's summary in GitHub\n"
+        "Actions. The token comes from GITHUB_TOKEN or GH_TOKEN.\n"
+        "\n"
+        "\"init\" writes dejalog.yml and a workflow, unless they are there, and prints what\n"
+        "the last 50 issues would have been told. If the base has none of the repository's\n"
+        "issues it runs \"dejalog sync\" first, which makes a commit.",
+    .example = "dejalog bot init acme/widgets\n"
+               "dejalog bot --event event.json --dry-run",
+    .settings = {settings, dj_forge_settings, dj_bot_settings},
+    .most_operands = 2,
+    .run = run,
+};

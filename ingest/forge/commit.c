@@ -1,0 +1,177 @@
+#include "ingest/forge/commit.h"
+
+#include <git2.h>
+#include <unistd.h>
+
+struct dj_checkout {
+    dj_arena *arena;
+    const char *folder; /* absolute */
+    git_repository *repository;
+    dj_slice prefix; /* the folder from the top of the work tree, with a slash; or empty */
+};
+
+static dejalog_status git_failure(const dj_checkout *checkout)
+{
+    const git_error *error = git_error_last();
+    return dj_fail(DEJALOG_IO, "%s: git: %s", checkout->folder, error ? error->message : "failed");
+}
+
+static void close_checkout(void *object)
+{
+    dj_checkout *checkout = object;
+    git_repository_free(checkout->repository);
+    git_libgit2_shutdown();
+}
+
+static const char *real_path(dj_arena *arena, const char *path)
+{
+    char *real = path ? realpath(path, NULL) : NULL;
+    dj_arena_on_clear(arena, free, real);
+    return real;
+}
+
+/* Whether the repository that was found would keep the folder's files. */
+static bool takes_folder(dj_checkout *checkout)
+{
+    const char *top = real_path(checkout->arena, git_repository_workdir(checkout->repository));
+    dj_slice below = dj_arena_format(checkout->arena, "%s/", checkout->folder);
+    int ignored = 0;
+    if (!top || !dj_take_prefix(&below, dj_slice_of(top)))
+        return false;
+    dj_take_prefix(&below, DJ_S("/"));
+    if (below.len && !git_ignore_path_is_ignored(&ignored, checkout->repository, below.ptr) &&
+        ignored)
+        return false;
+    checkout->prefix = below;
+    return true;
+}
+
+dejalog_status dj_checkout_open(dj_checkout **out, dj_arena *arena, const char *folder)
+{
+    dj_checkout *checkout = *out = DJ_NEW(arena, dj_checkout, 1);
+    *checkout = (dj_checkout){arena, real_path(arena, folder), .prefix = DJ_S("")};
+    if (!checkout->folder)
+        return dj_fail_errno("%s", folder);
+    git_libgit2_init();
+    dj_arena_on_clear(arena, close_checkout, checkout);
+    /* Opening cannot tell a missing repository from another user's; looking for it can. */
+    git_buf found = {0};
+    bool exists = git_repository_discover(&found, checkout->folder, 0, NULL) == 0;
+    git_buf_dispose(&found);
+    if (exists && git_repository_open_ext(&checkout->repository, checkout->folder, 0, NULL))
+        return git_failure(checkout);
+    if (exists && takes_folder(checkout))
+        return git_repository_state(checkout->repository) == GIT_REPOSITORY_STATE_NONE
+                   ? DEJALOG_OK
+                   : dj_fail(DEJALOG_CONFLICT,
+                             "%s: finish the merge or rebase that is under way there first",
+                             folder);
+    git_repository_free(checkout->repository);
+    checkout->repository = NULL;
+    return git_repository_init(&checkout->repository, checkout->folder, false)
+               ? git_failure(checkout)
+               : DEJALOG_OK;
+}
+
+dejalog_status dj_checkout_changes(dj_slices *out, dj_checkout *checkout,
+                                   bool (*is_ours)(dj_slice name))
+{
+    char *folder = (char *)checkout->prefix.ptr;
+    git_status_options options = {
+        .version = GIT_STATUS_OPTIONS_VERSION,
+        .flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS |
+                 GIT_STATUS_OPT_INCLUDE_IGNORED | GIT_STATUS_OPT_EXCLUDE_SUBMODULES |
+                 GIT_STATUS_OPT_DISABLE_PATHSPEC_MATCH,
+        .pathspec = {&folder, checkout->prefix.len > 0},
+    };
+    git_status_list *list = NULL;
+    *out = (dj_slices){0};
+    if (git_status_list_new(&list, checkout->repository, &options))
+        return git_failure(checkout);
+    for (size_t i = 0; i < git_status_list_entrycount(list); i++) {
+        const git_status_entry *entry = git_status_byindex(list, i);
+        const git_diff_delta *delta =
+            entry->index_to_workdir ? entry->index_to_workdir : entry->head_to_index;
+        dj_slice name = dj_slice_of(delta->new_file.path);
+        if (dj_take_prefix(&name, checkout->prefix) && is_ours(name))
+            *DJ_PUSH(checkout->arena, out) = dj_arena_copy(checkout->arena, name);
+    }
+    git_status_list_free(list);
+    return DEJALOG_OK;
+}
+
+typedef struct {
+    git_index *staged; /* the repository's own */
+    git_index *wanted; /* HEAD's files, and ours */
+    git_commit *parent;
+    git_tree *old_tree, *new_tree;
+    git_signature *author;
+} commit_parts;
+
+static int start_from_head(commit_parts *parts, git_repository *repository)
+{
+    git_oid head;
+    if (git_repository_index(&parts->staged, repository) || git_index_read(parts->staged, false) ||
+        git_index_new(&parts->wanted))
+        return -1;
+    if (git_repository_head_unborn(repository) == 1)
+        return 0;
+    return git_reference_name_to_id(&head, repository, "HEAD") ||
+           git_commit_lookup(&parts->parent, repository, &head) ||
+           git_commit_tree(&parts->old_tree, parts->parent) ||
+           git_index_read_tree(parts->wanted, parts->old_tree);
+}
+
+static int stage(commit_parts *parts, const dj_checkout *checkout, dj_slice name)
+{
+    const char *path =
+        dj_arena_format(checkout->arena, "%s%.*s", checkout->prefix.ptr, DJ_FMT(name)).ptr;
+    if (access(dj_arena_format(checkout->arena, "%s/%.*s", checkout->folder, DJ_FMT(name)).ptr,
+               F_OK) != 0)
+        return git_index_remove_bypath(parts->staged, path) ||
+               git_index_remove_bypath(parts->wanted, path);
+    return git_index_add_bypath(parts->staged, path) ||
+           git_index_add(parts->wanted, git_index_get_bypath(parts->staged, path, 0));
+}
+
+static int commit(dj_slice *id, commit_parts *parts, const dj_checkout *checkout,
+                  const dj_slices *names, const char *message)
+{
+    git_repository *repository = checkout->repository;
+    git_oid made;
+    if (start_from_head(parts, repository))
+        return -1;
+    DJ_EACH (name, names)
+        if (stage(parts, checkout, *name))
+            return -1;
+    if (git_index_write(parts->staged) ||
+        git_index_write_tree_to(&made, parts->wanted, repository) ||
+        git_tree_lookup(&parts->new_tree, repository, &made))
+        return -1;
+    if (parts->old_tree && git_oid_equal(&made, git_tree_id(parts->old_tree)))
+        return 0;
+    if (git_signature_default(&parts->author, repository) &&
+        git_signature_now(&parts->author, "dejalog", "dejalog@localhost"))
+        return -1;
+    if (git_commit_create_v(&made, repository, "HEAD", parts->author, parts->author, NULL, message,
+                            parts->new_tree, parts->parent != NULL, parts->parent))
+        return -1;
+    *id = dj_arena_copy(checkout->arena, dj_slice_of(git_oid_tostr_s(&made)));
+    return 0;
+}
+
+dejalog_status dj_checkout_commit(dj_slice *id, dj_checkout *checkout, const dj_slices *names,
+                                  const char *message)
+{
+    commit_parts parts = {0};
+    *id = (dj_slice){0};
+    dejalog_status status =
+        commit(id, &parts, checkout, names, message) ? git_failure(checkout) : DEJALOG_OK;
+    git_signature_free(parts.author);
+    git_tree_free(parts.new_tree);
+    git_tree_free(parts.old_tree);
+    git_commit_free(parts.parent);
+    git_index_free(parts.wanted);
+    git_index_free(parts.staged);
+    return status;
+}

@@ -1,0 +1,169 @@
+#include "ingest/forge/mirror.h"
+
+#include "ingest/ingest.h"
+#include "kb/base/date.h"
+#include "kb/base/file.h"
+#include "kb/base/pattern.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define MAX_FILE (256 * DJ_MIB)
+/* In a thread's file only while it lacks comments, so that a later run knows to fetch them. */
+#define COUNTED "comments_expected"
+
+static const char *const stage_names[] = {"", "issues", "comments", "finish"};
+
+int64_t dj_mirror_number_of(dj_slice name)
+{
+    int64_t number = 0;
+    return !dj_slice_starts(name, DJ_S("0")) && dj_take_number(&number, &name) &&
+                   dj_slice_equal(name, DJ_S(".json"))
+               ? number
+               : 0;
+}
+
+static dejalog_status read_json(cJSON **out, dj_arena *arena, const char *path)
+{
+    dj_slice text = {0};
+    DJ_TRY(dj_file_read(&text, arena, path, MAX_FILE));
+    if (dj_json_parse(out, arena, text) != DEJALOG_OK)
+        return dj_fail(DEJALOG_INVALID, "%s: %s", path, dejalog_status_message());
+    return DEJALOG_OK;
+}
+
+static dejalog_status write_json(dj_arena *arena, const char *path, const cJSON *json)
+{
+    dj_slice text =
+        dj_arena_format(arena, "%.*s\n", DJ_FMT(dj_slice_trim(dj_json_print_pretty(arena, json))));
+    dj_slice old = {0};
+    if (dj_file_read(&old, arena, path, text.len) == DEJALOG_OK && dj_slice_equal(old, text))
+        return DEJALOG_OK;
+    return dj_file_replace(path, text);
+}
+
+static const char *state_path(dj_arena *arena, const dj_mirror *mirror)
+{
+    return dj_arena_format(arena, "%s/" DJ_SYNC_FILE, mirror->folder).ptr;
+}
+
+/* 0, which has everything fetched again, if it is no date. */
+static int64_t date_in(const cJSON *object, const char *key)
+{
+    int64_t time = 0;
+    return dj_date_parse(&time, dj_json_get_text(object, key)) == DEJALOG_OK ? time : 0;
+}
+
+static dejalog_status read_state(dj_mirror *mirror, dj_arena *arena)
+{
+    cJSON *json = NULL;
+    dejalog_status status = read_json(&json, arena, state_path(arena, mirror));
+    if (status == DEJALOG_NOT_FOUND && mirror->numbers.count)
+        return dj_fail(DEJALOG_CONFLICT,
+                       "%s holds files such as %" PRId64 ".json, but no " DJ_SYNC_FILE
+                       ": a sync would overwrite them, so name another folder",
+                       mirror->folder, mirror->numbers.items[0]);
+    if (status != DEJALOG_OK)
+        return status == DEJALOG_NOT_FOUND ? DEJALOG_OK : status;
+    const cJSON *unfinished = dj_json_get(json, "unfinished");
+    mirror->repo = (dj_repo_claim){dj_json_get_text(json, "repo"), dj_json_get_text(json, "host"),
+                                   .forge_id = dj_json_get_int(json, "forge_id")};
+    mirror->cursor = date_in(json, "cursor");
+    mirror->progress = (dj_sync_progress){
+        .next = dj_json_get_text(unfinished, "next"),
+        .since = date_in(unfinished, "since"),
+        .started_at = date_in(unfinished, "started_at"),
+        .newest = date_in(unfinished, "newest"),
+    };
+    for (size_t i = 0; i < DJ_COUNT(stage_names); i++)
+        if (dj_slice_equal(dj_json_get_text(unfinished, "stage"), dj_slice_of(stage_names[i])))
+            mirror->progress.stage = i;
+    return DEJALOG_OK;
+}
+
+static void close_folder(void *folder)
+{
+    closedir(folder);
+}
+
+dejalog_status dj_mirror_open(dj_mirror *out, dj_arena *arena, const char *folder)
+{
+    /* What dj_file_replace() leaves when it is killed. */
+    static dj_pattern litter = DJ_PATTERN("^(?:\\d+\\.json|\\Q" DJ_SYNC_FILE "\\E)\\.\\d+\\.tmp$");
+    *out = (dj_mirror){.folder = folder};
+    DJ_TRY(dj_file_make_parents(state_path(arena, out)));
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return dj_fail_errno("%s", folder);
+    dj_arena_on_clear(arena, close_folder, listing);
+    if (flock(dirfd(listing), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return dj_fail(DEJALOG_BUSY, "%s: another sync is at work there", folder);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        dj_slice name = dj_slice_of(entry->d_name);
+        if (dj_mirror_number_of(name))
+            *DJ_PUSH(arena, &out->numbers) = dj_mirror_number_of(name);
+        else if (dj_pattern_find(NULL, &litter, name))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    return read_state(out, arena);
+}
+
+dejalog_status dj_mirror_save(const dj_mirror *mirror)
+{
+    dj_arena arena = {0};
+    cJSON *json = dj_json_new_object(&arena);
+    dj_json_add_text(json, "repo", mirror->repo.name);
+    dj_json_add_text(json, "host", mirror->repo.host);
+    dj_json_add_int(json, "forge_id", mirror->repo.forge_id);
+    dj_json_add_bool(json, "private", mirror->repo.privacy == DJ_PRIVACY_PRIVATE);
+    dj_json_add_date(json, "cursor", mirror->cursor);
+    if (mirror->progress.stage != DJ_STAGE_NONE) {
+        cJSON *unfinished = dj_json_add_object(json, "unfinished");
+        dj_json_add_string(unfinished, "stage", stage_names[mirror->progress.stage]);
+        dj_json_add_text_or_null(unfinished, "next", mirror->progress.next);
+        dj_json_add_date(unfinished, "since", mirror->progress.since);
+        dj_json_add_date(unfinished, "started_at", mirror->progress.started_at);
+        dj_json_add_date(unfinished, "newest", mirror->progress.newest);
+    }
+    dejalog_status status = write_json(&arena, state_path(&arena, mirror), json);
+    dj_arena_clear(&arena);
+    return status;
+}
+
+static const char *thread_path(dj_arena *arena, const dj_mirror *mirror, int64_t number)
+{
+    return dj_arena_format(arena, "%s/%" PRId64 ".json", mirror->folder, number).ptr;
+}
+
+dejalog_status dj_mirror_read(dj_mirror_file *out, dj_arena *arena, const dj_mirror *mirror,
+                              int64_t number)
+{
+    const char *path = thread_path(arena, mirror, number);
+    cJSON *json = NULL;
+    DJ_TRY(read_json(&json, arena, path));
+    if (dj_thread_from_json(&out->thread, arena, json) != DEJALOG_OK)
+        return dj_fail(DEJALOG_INVALID, "%s: %s", path, dejalog_status_message());
+    out->thread.number = number;
+    out->counted = dj_json_get(json, COUNTED) ? dj_json_get_int(json, COUNTED)
+                                              : (int64_t)out->thread.comments.count;
+    return DEJALOG_OK;
+}
+
+dejalog_status dj_mirror_write(dj_arena *arena, const dj_mirror *mirror, dj_mirror_file *file)
+{
+    cJSON *json = dj_json_new_object(arena);
+    dj_thread_redact(&file->thread, arena);
+    dj_thread_add_json(json, &file->thread);
+    if (file->counted != (int64_t)file->thread.comments.count)
+        dj_json_add_int(json, COUNTED, file->counted);
+    return write_json(arena, thread_path(arena, mirror, file->thread.number), json);
+}
+
+dejalog_status dj_mirror_remove(dj_arena *arena, const dj_mirror *mirror, int64_t number)
+{
+    const char *path = thread_path(arena, mirror, number);
+    return unlink(path) == 0 || errno == ENOENT ? DEJALOG_OK : dj_fail_errno("%s", path);
+}
