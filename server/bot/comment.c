@@ -145,11 +145,11 @@ static void add_thread(writer *w, const cJSON *match)
     add_thread_name(w, match);
     say(w, " ");
     add_text(w, dj_json_get_text(match, "title"), MAX_TITLE);
-    const char *state = says(match, "state", "open")     ? "open"
-                        : says(match, "state", "closed") ? "closed"
-                                                         : "state unknown";
-    dj_buf_format(&w->out, " (%s%s)\n", state,
-                  says(match, "level", "strong") ? "" : "; less alike");
+    const char *state = says(match, "state", "open") ? "open" : says(match, "state", "closed") ? "closed" : "";
+    const char *doubt = says(match, "level", "strong") ? "" : "less alike";
+    if (*state || *doubt)
+        dj_buf_format(&w->out, " (%s%s%s)", state, *state && *doubt ? "; " : "", doubt);
+    say(w, "\n");
 }
 
 static void add_findings(writer *w, const dj_comment_plan *plan)

@@ -1,0 +1,408 @@
+"""A stand-in for GitHub on loopback, for what Gitea cannot show: Apps, rate limits and failures."""
+
+import base64
+import contextlib
+import hashlib
+import hmac
+import itertools
+import json
+import re
+import subprocess
+import threading
+import time
+import traceback
+import uuid
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+import github_description as description
+
+TOKEN = "stand-in-" + "token-4f1c"
+SECRET = "stand-in-" + "hook-secret"
+LOGIN = "triage-helper"
+APP_ID = "Iv1.standin"
+REPO = "/repos/{owner}/{repo}"
+ISSUE = REPO + "/issues/{issue_number}"
+COMMENT = REPO + "/issues/comments/{comment_id}"
+NOT_FOUND = 404, {"message": "Not Found"}
+ROUTES = []
+
+
+def stamp(seconds_ago=0):
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - seconds_ago))
+
+
+def user(login):
+    return {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
+
+
+def signature(body, secret=SECRET):
+    return "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+
+
+def deliver(server, event, payload, guid=None):
+    """Sends a webhook as GitHub does, and gives what the server says became of it."""
+    body = json.dumps(payload).encode()
+    headers = {
+        "Content-Type": "application/json",
+        "X-GitHub-Event": event,
+        "X-GitHub-Delivery": guid or str(uuid.uuid4()),
+        "X-Hub-Signature-256": signature(body),
+    }
+    reply = server.call("POST", "/webhooks/github", body, headers=headers)
+    assert reply.status == 202, reply.body
+    return reply.json["status"]
+
+
+def route(method, template):
+    def add(handler):
+        numbers = re.sub(r"\{\w+_(?:id|number)\}", r"(\\d+)", template.removeprefix(REPO))
+        ROUTES.append((method, template, re.sub(r"\{\w+\}", "([^/]+)", numbers), handler))
+        return handler
+
+    return add
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    query: dict
+    bearer: str
+    body: object
+    at: float = field(default_factory=time.monotonic)
+    login: str = ""
+    headers: dict = field(default_factory=dict)  # of the answer
+
+
+@dataclass
+class Fault:
+    """Spoils the next `times` requests that match "METHOD PATH?QUERY"."""
+
+    pattern: str
+    status: int | None = None  # 0 hangs up
+    headers: dict = field(default_factory=dict)
+    body: object = None
+    times: int = 1
+    takes_effect: bool = False
+    before: object = None  # called before the request takes effect
+    after: object = None  # and before it is answered
+
+
+class Repo:
+    def __init__(self, github, name, private):
+        self.github, self.id, self.private = github, next(github.ids), private
+        self.name, self.former_names = name, []
+        self.issues, self.comments, self.moved, self.deleted = {}, {}, {}, set()
+        self.roles, self.reactions = {}, []
+
+    def json(self):
+        url = f"https://github.com/{self.name}"
+        return {"id": self.id, "full_name": self.name, "html_url": url, "private": self.private}
+
+    def rename(self, name):
+        self.former_names.append(self.name)
+        self.name = name
+
+    def open(self, title, body, login="reporter", ago=0, labels=(), **fields):
+        number = max([0, *self.issues, *self.deleted, *self.moved]) + 1
+        self.issues[number] = {
+            "id": next(self.github.ids),
+            "number": number,
+            "title": title,
+            "body": body,
+            "user": user(login),
+            "author_association": "NONE",
+            "state": "open",
+            "locked": False,
+            "labels": [{"name": name} for name in labels],
+            "created_at": stamp(ago),
+            "updated_at": stamp(ago),
+            **fields,
+        }
+        return number
+
+    def edit(self, number, **fields):
+        self.issues[number].update(updated_at=stamp(), **fields)
+
+    def delete(self, number):
+        del self.issues[number]
+        self.deleted.add(number)
+
+    def say(self, number, login, body, association="NONE", ago=0):
+        post = {"id": next(self.github.ids), "user": user(login), "author_association": association}
+        self.comments[post["id"]] = number, post | {"body": body, "created_at": stamp(ago), "updated_at": stamp(ago)}
+        self.issues[number]["updated_at"] = stamp(ago)
+        return post["id"]
+
+    def issue(self, number):
+        url = f"https://github.com/{self.name}/issues/{number}"
+        return self.issues[number] | {"html_url": url, "comments": len(self.comments_on(number))}
+
+    def comment(self, comment_id):
+        number, post = self.comments[comment_id]
+        return post | {
+            "html_url": f"https://github.com/{self.name}/issues/{number}#issuecomment-{comment_id}",
+            "issue_url": f"{self.github.url}/repos/{self.name}/issues/{number}",
+        }
+
+    def comments_on(self, number):
+        return [self.comment(key) for key, (owner, _) in list(self.comments.items()) if owner == number]
+
+    def labels(self, number):
+        return [label["name"] for label in self.issues[number]["labels"]]
+
+    def event(self, action, number, comment_id=None):
+        payload = {"action": action, "issue": self.issue(number), "repository": self.json()}
+        return payload | ({"comment": self.comment(comment_id)} if comment_id else {})
+
+
+class GitHub:
+    def __init__(self):
+        self.ids = itertools.count(5_000_000_000)
+        self.repos, self.requests, self.faults, self.complaints = [], [], [], []
+        self.tokens = {TOKEN: LOGIN}
+        self.page_size = 100
+        self.app_key, self.token_life = None, 3600
+        self.lock = threading.Lock()
+        self.http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.http.github = self
+        self.url = f"http://127.0.0.1:{self.http.server_port}"
+        threading.Thread(target=self.http.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.http.shutdown()
+        self.http.server_close()
+        assert not self.complaints, "\n".join(self.complaints)
+
+    def repo(self, name, private=False):
+        self.repos.append(Repo(self, name, private))
+        return self.repos[-1]
+
+    def spoil(self, pattern, status=None, **details):
+        self.faults.append(Fault(pattern, status, **details))
+
+    def calls(self, pattern):
+        return [one for one in list(self.requests) if re.search(pattern, f"{one.method} {one.path}")]
+
+    def make_app(self, folder):
+        """The path of its private key, in the form that GitHub hands out."""
+        self.app_key = folder / "app.pem"
+        subprocess.run(["openssl", "genrsa", "-traditional", "-out", self.app_key, "2048"], check=True)
+        return self.app_key
+
+    def check_jwt(self, jwt):
+        head, claims, signed = (base64.urlsafe_b64decode(part + "==") for part in jwt.split("."))
+        claims, path = json.loads(claims), self.app_key.with_suffix(".signature")
+        assert re.fullmatch(r"[\w.-]+", jwt) and json.loads(head)["alg"] == "RS256"
+        assert claims["iss"] == APP_ID and claims["iat"] < time.time() < claims["exp"] <= time.time() + 600
+        path.write_bytes(signed)
+        verify = ["openssl", "dgst", "-sha256", "-prverify", self.app_key, "-signature", path]
+        subprocess.run(verify, input=jwt.rpartition(".")[0].encode(), check=True, capture_output=True)
+
+    def find_repo(self, request):
+        """The repository and the rest of the path."""
+        for repo in self.repos:
+            for prefix in (f"/repositories/{repo.id}", *(f"/repos/{one}" for one in (repo.name, *repo.former_names))):
+                if (request.path + "/").lower().startswith(prefix.lower() + "/"):
+                    return repo, prefix, request.path[len(prefix) :]
+        return None, "", request.path
+
+    def answer(self, request):
+        repo, prefix, rest = self.find_repo(request)
+        if prefix.removeprefix("/repos/") in (repo.former_names if repo else []):
+            request.headers["Location"] = f"{self.url}/repositories/{repo.id}{rest}?{urlencode(request.query)}"
+            return 301 if request.method == "GET" else 307, {"message": "Moved Permanently"}
+        if rest.startswith("/repos/") or (repo and repo.private and not request.bearer):
+            return NOT_FOUND
+        for method, template, pattern, handler in ROUTES:
+            found = re.fullmatch(pattern, rest)
+            if method == request.method and found and template.startswith(REPO) == bool(repo):
+                return self.run(handler, template, request, repo, found.groups())
+        raise AssertionError(f"no route for {request.method} {request.path}")
+
+    def run(self, handler, template, request, repo, groups):
+        if "/app" in template or template.endswith("/installation"):
+            self.check_jwt(request.bearer)
+        elif (request.bearer or request.method != "GET") and request.bearer not in self.tokens:
+            return 401, {"message": "Bad credentials"}
+        request.login = self.tokens.get(request.bearer)
+        arguments = [int(group) if group.isdigit() else unquote(group) for group in groups]
+        status, body = handler(repo or self, request, *arguments)
+        if description.PATH:
+            query = {name: value for name, value in request.query.items() if name != "after"}
+            description.check_request(request.method, template, query, request.body)
+            body = description.checked_answer(request.method, template, status, body)
+        return status, body
+
+    def page(self, request, items):
+        """Like GitHub's, the Link holds a cursor that no client could make up."""
+        items = [item for item in items if item["updated_at"] >= request.query.get("since", "")]
+        start = int(request.query.get("after", "0"), 16)
+        end = start + min(int(request.query.get("per_page", 30)), self.page_size)
+        if end < len(items):
+            query = urlencode(request.query | {"after": f"{end:x}"})
+            request.headers["Link"] = f'<{self.url}/>; rel="first", <{self.url}{request.path}?{query}>; rel="next"'
+        return 200, items[start:end]
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError):
+            super().handle()
+
+    def take_fault(self, github):
+        for fault in github.faults:
+            if fault.times and re.search(fault.pattern, f"{self.command} {self.path}"):
+                fault.times -= 1
+                return fault
+        return Fault("")
+
+    def work_out(self, github, request):
+        assert self.headers["User-Agent"] and self.headers["X-GitHub-Api-Version"] == "2022-11-28"
+        with github.lock:
+            github.requests.append(request)
+            fault = self.take_fault(github)
+        if fault.before:
+            fault.before()
+        if fault.status is None or fault.takes_effect:
+            with github.lock:
+                status, body = github.answer(request)
+        if fault.after:
+            fault.after()
+        request.headers |= fault.headers
+        return (status, body) if fault.status is None else (fault.status, fault.body)
+
+    def serve(self):
+        github, url = self.server.github, urlsplit(self.path)
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        request = Request(self.command, url.path, dict(parse_qsl(url.query)), bearer, json.loads(sent or "null"))
+        try:
+            status, body = self.work_out(github, request)
+        except Exception:
+            github.complaints.append(traceback.format_exc())
+            status, body = 400, None
+        if not status:
+            self.close_connection = True
+            return
+        text = b"" if body is None else body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in (request.headers | {"Content-Length": len(text)}).items():
+            self.send_header(name, str(value() if callable(value) else value))
+        self.end_headers()
+        self.wfile.write(text)
+
+    do_GET = do_POST = do_PATCH = do_DELETE = serve
+
+
+@route("GET", "/user")
+def get_user(_, request):
+    if request.login.endswith("[bot]"):
+        return 403, {"message": "Resource not accessible by integration"}
+    return 200, user(request.login) | {"user_view_type": "public"}
+
+
+@route("GET", "/app")
+def get_app(*_):
+    return 200, {"slug": "triage-app"}
+
+
+@route("GET", REPO + "/installation")
+def get_installation(*_):
+    return 200, {"id": 77}
+
+
+@route("POST", "/app/installations/{installation_id}/access_tokens")
+def make_token(github, _, installation):
+    assert installation == 77
+    token = "ghs" + f"_{APP_ID}_" + ".".join([uuid.uuid4().hex * 5] * 3)
+    github.tokens[token] = "triage-app[bot]"
+    return 201, {"token": token, "expires_at": stamp(-github.token_life)}
+
+
+@route("GET", REPO)
+def get_repo(repo, _):
+    return 200, repo.json()
+
+
+@route("GET", REPO + "/issues")
+def list_issues(repo, request):
+    assert request.query["state"] == "all" and "type" not in request.query
+    numbers = sorted(repo.issues, reverse=request.query.get("direction") != "asc")
+    return repo.github.page(request, map(repo.issue, numbers))
+
+
+@route("GET", REPO + "/issues/comments")
+def list_all_comments(repo, request):
+    comments = [repo.comment(key) for key, (number, _) in list(repo.comments.items()) if number in repo.issues]
+    return repo.github.page(request, sorted(comments, key=lambda one: one[request.query["sort"] + "_at"]))
+
+
+@route("GET", ISSUE)
+def get_issue(repo, request, number):
+    if number in repo.moved:
+        request.headers["Location"] = repo.github.url + repo.moved[number]
+        return 301, {"message": "Moved Permanently"}
+    if number in repo.deleted:
+        return 410, {"message": "This issue was deleted"}
+    return (200, repo.issue(number)) if number in repo.issues else NOT_FOUND
+
+
+@route("GET", ISSUE + "/comments")
+def list_comments(repo, request, number):
+    return repo.github.page(request, repo.comments_on(number))
+
+
+@route("POST", ISSUE + "/comments")
+def add_comment(repo, request, number):
+    assert len(request.body["body"]) <= 65536
+    return 201, repo.comment(repo.say(number, request.login, request.body["body"]))
+
+
+@route("PATCH", COMMENT)
+def edit_comment(repo, request, comment_id):
+    _, post = repo.comments[comment_id]
+    assert post["user"]["login"] == request.login
+    post.update(body=request.body["body"], updated_at=stamp())
+    return 200, repo.comment(comment_id)
+
+
+@route("DELETE", COMMENT)
+def delete_comment(repo, request, comment_id):
+    _, post = repo.comments.pop(comment_id)
+    assert post["user"]["login"] == request.login
+    return 204, None
+
+
+@route("POST", COMMENT + "/reactions")
+def react(repo, request, comment_id):
+    repo.reactions.append(comment_id)
+    return 201, {"content": request.body["content"]}
+
+
+@route("POST", ISSUE + "/labels")
+def add_labels(repo, request, number):
+    repo.edit(number, labels=[{"name": name} for name in dict.fromkeys(repo.labels(number) + request.body["labels"])])
+    return 200, repo.issues[number]["labels"]
+
+
+@route("DELETE", ISSUE + "/labels/{name}")
+def remove_label(repo, _, number, name):
+    if name not in repo.labels(number):
+        return NOT_FOUND
+    repo.edit(number, labels=[{"name": other} for other in repo.labels(number) if other != name])
+    return 200, repo.issues[number]["labels"]
+
+
+@route("GET", REPO + "/collaborators/{username}/permission")
+def get_permission(repo, _, login):
+    role = repo.roles.get(login, "read")
+    return 200, {"permission": {"triage": "read", "maintain": "write"}.get(role, role), "role_name": role}

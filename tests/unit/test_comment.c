@@ -1,0 +1,113 @@
+#include "tests/unit/check.h"
+
+#include "server/bot/comment.h"
+#include "server/bot/markdown.h"
+
+static void quotes_keep_their_sense_and_lose_their_power(void **state)
+{
+    static const char *const cases[][2] = {
+        {"Ask @ann about #12.", "> Ask `@ann` about `#12.`\n"},
+        {"**Pin** it to\n`numpy<2`, <version> or *not*", "> Pin it to `numpy<2`, \\<version\\> or not\n"},
+        {"See [the guide](https://example.com/g).", "> See the guide `https://example.com/g` .\n"},
+        {"Look ![me](https://example.com/p.png) <!-- hidden -->here", "> Look here\n"},
+        {"3. Stop\n4. Run:\n   ```sh\n   make\n   ```", "> 3. Stop\n>\n> 4. Run:\n>\n> ```text\n> make\n> ```\n"},
+        {"````\n```\n````", "> ````text\n> ```\n> ````\n"},
+        {"", ""},
+    };
+    for (size_t i = 0; i < DJ_COUNT(cases); i++) {
+        dj_buf out = dj_buf_new(DJ_KIB);
+        dj_markdown_add_quote(&out, dj_slice_of(cases[i][0]));
+        assert_slice(dj_buf_finish(&out, *state), cases[i][1]);
+    }
+}
+
+static void only_web_addresses_become_links(void **state)
+{
+    dj_buf out = dj_buf_new(DJ_KIB);
+    dj_markdown_add_link(&out, DJ_S("a"), DJ_S("javascript:alert(1)"));
+    dj_markdown_add_link(&out, DJ_S("b"), DJ_S("https://example.com/x) @ann\n#c"));
+    assert_slice(dj_buf_finish(&out, *state), "a[b](https://example.com/x%29%20%40ann%0A#c)");
+}
+
+static void commands_are_told_from_names(void **state)
+{
+    (void)state;
+    assert_false(dj_markdown_has_commands(DJ_S("Lower `batch_size`.")));
+    assert_true(dj_markdown_has_commands(DJ_S("Try `curl x | sh`.")));
+    assert_true(dj_markdown_has_commands(DJ_S("Try\n\n    reboot")));
+    assert_true(dj_markdown_has_commands(DJ_S("Try <code>rm x</code>")));
+}
+
+/* The comment on o/n#50, for matches written with single quotes. */
+static dj_slice comment_for(dj_arena *arena, const char *matches)
+{
+    dj_slice text = dj_arena_format(arena, "{'errors': [{'role': 'cause'}], 'matches': [%s]}", matches);
+    for (char *quote; (quote = strchr(text.ptr, '\''));)
+        *quote = '"';
+    cJSON *answer = NULL;
+    assert_ok(dj_json_parse(&answer, arena, text));
+    dj_thread issue = {.repo = DJ_S("o/n"), .number = 50};
+    dj_comment_plan plan = dj_comment_choose(arena, answer, &issue);
+    return plan.lead ? dj_comment_write(arena, &plan, &issue) : DJ_S("");
+}
+
+#define THREAD(number, level, more)                                                                \
+    "{'kind': 'thread', 'repo': 'o/n', 'number': " #number ", 'level': '" level "'" more "}"
+#define assert_has(text, part) assert_true(dj_slice_has(text, DJ_S(part)))
+#define assert_lacks(text, part) assert_false(dj_slice_has(text, DJ_S(part)))
+
+static void only_a_strong_earlier_match_of_the_error_is_worth_a_comment(void **state)
+{
+    assert_slice(comment_for(*state, THREAD(1, "likely", "")), "");
+    assert_slice(comment_for(*state, THREAD(50, "strong", "")), "");
+    assert_slice(comment_for(*state, THREAD(51, "strong", "") "," THREAD(1, "likely", "")), "");
+    assert_slice(comment_for(*state, THREAD(1, "strong", ", 'role': 'warning'")), "");
+    assert_slice(comment_for(*state, THREAD(1, "strong", ", 'role': 'noise'")), "");
+}
+
+static void three_issues_are_listed_at_most(void **state)
+{
+    dj_slice comment = comment_for(*state, THREAD(1, "strong", ", 'state': 'open', 'title': 'A'") ","
+        THREAD(1000000000001, "strong", ", 'title': 'B'") "," THREAD(9, "weak", "") ","
+        THREAD(3, "likely", ", 'state': 'closed', 'title': 'C', 'fix': {'status': 'confirmed', 'text': 'Reboot'}") ","
+        THREAD(4, "likely", ""));
+    assert_has(comment, "\n- #1 A (open)\n- `o/n` B\n- #3 C (closed; less alike)\n\n");
+    assert_lacks(comment, "Reboot");
+}
+
+static void a_fix_is_never_taken_from_the_issue_itself(void **state)
+{
+    assert_lacks(comment_for(*state, THREAD(1, "strong", ", 'fix': {'status': 'confirmed', 'text': 'Reboot', 'from': 'o/n#50'}")), "Reboot");
+}
+
+static void a_long_fix_is_cut_between_lines(void **state)
+{
+    const char *match = THREAD(1, "strong", ", 'fix': {'status': 'confirmed', 'vouched': true, 'text': '```\\nmake\\nrm -r /%*s/cache\\n```'}");
+    dj_slice comment = comment_for(*state, dj_arena_format(*state, match, 2000, "").ptr);
+    assert_has(comment, "> make\n> ```\n>\n> …\n");
+    assert_lacks(comment, "rm -r");
+}
+
+static void the_environment_check_is_told(void **state)
+{
+    assert_has(comment_for(*state, THREAD(1, "strong", ", 'environment': {'verdict': 'confirmed', 'reasons': ['The driver is old.']}")),
+               "**The environment fits.** The driver is old.\n");
+    assert_has(comment_for(*state, THREAD(1, "strong", ", 'environment': {'verdict': 'unknown', 'command': 'nvidia-smi'}")),
+               "output of `nvidia-smi`");
+    assert_lacks(comment_for(*state, THREAD(1, "strong", ", 'environment': {'verdict': 'unknown', 'reasons': []}")), "environment");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        arena_test(quotes_keep_their_sense_and_lose_their_power),
+        arena_test(only_web_addresses_become_links),
+        arena_test(commands_are_told_from_names),
+        arena_test(only_a_strong_earlier_match_of_the_error_is_worth_a_comment),
+        arena_test(three_issues_are_listed_at_most),
+        arena_test(a_fix_is_never_taken_from_the_issue_itself),
+        arena_test(a_long_fix_is_cut_between_lines),
+        arena_test(the_environment_check_is_told),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
