@@ -1,5 +1,7 @@
 #include "ingest/forge/commit.h"
 
+#include "ingest/tree.h"
+
 #include <git2.h>
 #include <unistd.h>
 
@@ -20,7 +22,6 @@ static void close_checkout(void *object)
 {
     dj_checkout *checkout = object;
     git_repository_free(checkout->repository);
-    git_libgit2_shutdown();
 }
 
 static const char *real_path(dj_arena *arena, const char *path)
@@ -52,15 +53,12 @@ dejalog_status dj_checkout_open(dj_checkout **out, dj_arena *arena, const char *
     *checkout = (dj_checkout){arena, real_path(arena, folder), .prefix = DJ_S("")};
     if (!checkout->folder)
         return dj_fail_errno("%s", folder);
-    git_libgit2_init();
+    dj_git_start();
     dj_arena_on_clear(arena, close_checkout, checkout);
-    /* Opening cannot tell a missing repository from another user's; looking for it can. */
-    git_buf found = {0};
-    bool exists = git_repository_discover(&found, checkout->folder, 0, NULL) == 0;
-    git_buf_dispose(&found);
-    if (exists && git_repository_open_ext(&checkout->repository, checkout->folder, 0, NULL))
+    int error = git_repository_open_ext(&checkout->repository, checkout->folder, 0, NULL);
+    if (error && error != GIT_ENOTFOUND)
         return git_failure(checkout);
-    if (exists && takes_folder(checkout))
+    if (!error && takes_folder(checkout))
         return git_repository_state(checkout->repository) == GIT_REPOSITORY_STATE_NONE
                    ? DEJALOG_OK
                    : dj_fail(DEJALOG_CONFLICT,

@@ -105,9 +105,3 @@ bool dj_bot_push_label(dj_bot *bot, dj_db *db, dj_thread_key thread, dj_slice la
         dj_jobs_add(db, add ? DJ_JOB_LABEL : DJ_JOB_UNLABEL, thread, label);
     return has_say;
 }
-
-void dj_bot_purge_thread(dj_bot *bot, dj_db *db, dj_thread_key thread)
-{
-    (void)bot;
-    dj_replies_purge(db, thread);
-}

@@ -78,11 +78,10 @@ dejalog_status dj_bot_discard_draft(cJSON **answer, dj_arena *arena, dj_bot *bot
 /* The mode, the queue's depth, the last success and the last error. */
 dejalog_status dj_bot_health(cJSON **answer, dj_arena *arena, dj_bot *bot);
 
-/* These two are part of the caller's write transaction, and take effect when it commits. */
-
-/* Queues the change for the forge. False, doing nothing, if the bot has no say in that thread. */
+/*
+ * Queues the change for the forge, as part of the caller's write transaction. False, doing nothing,
+ * if the bot has no say in that thread.
+ */
 bool dj_bot_push_label(dj_bot *bot, dj_db *db, dj_thread_key thread, dj_slice label, bool add);
-/* Drops every text of the thread that the bot holds, and has comments that quote it rewritten. */
-void dj_bot_purge_thread(dj_bot *bot, dj_db *db, dj_thread_key thread);
 
 #endif

@@ -145,7 +145,9 @@ static void add_thread(writer *w, const cJSON *match)
     add_thread_name(w, match);
     say(w, " ");
     add_text(w, dj_json_get_text(match, "title"), MAX_TITLE);
-    const char *state = says(match, "state", "open") ? "open" : says(match, "state", "closed") ? "closed" : "";
+    const char *state = says(match, "state", "open")     ? "open"
+                        : says(match, "state", "closed") ? "closed"
+                                                         : "";
     const char *doubt = says(match, "level", "strong") ? "" : "less alike";
     if (*state || *doubt)
         dj_buf_format(&w->out, " (%s%s%s)", state, *state && *doubt ? "; " : "", doubt);

@@ -110,4 +110,6 @@ class Gitea:
 
     def token(self, login):
         scopes = ["write:issue", "read:repository", "read:user"]
-        return self.call("POST", f"/users/{login}/tokens", {"name": "bot", "scopes": scopes}, by=login)["sha1"]
+        return self.call("POST", f"/users/{login}/tokens", {"name": "bot", "scopes": scopes}, by=login)[
+            "sha1"
+        ]

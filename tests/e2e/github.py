@@ -132,7 +132,10 @@ class Repo:
 
     def say(self, number, login, body, association="NONE", ago=0):
         post = {"id": next(self.github.ids), "user": user(login), "author_association": association}
-        self.comments[post["id"]] = number, post | {"body": body, "created_at": stamp(ago), "updated_at": stamp(ago)}
+        self.comments[post["id"]] = (
+            number,
+            post | {"body": body, "created_at": stamp(ago), "updated_at": stamp(ago)},
+        )
         self.issues[number]["updated_at"] = stamp(ago)
         return post["id"]
 
@@ -204,7 +207,10 @@ class GitHub:
     def find_repo(self, request):
         """The repository and the rest of the path."""
         for repo in self.repos:
-            for prefix in (f"/repositories/{repo.id}", *(f"/repos/{one}" for one in (repo.name, *repo.former_names))):
+            for prefix in (
+                f"/repositories/{repo.id}",
+                *(f"/repos/{one}" for one in (repo.name, *repo.former_names)),
+            ):
                 if (request.path + "/").lower().startswith(prefix.lower() + "/"):
                     return repo, prefix, request.path[len(prefix) :]
         return None, "", request.path
@@ -212,7 +218,9 @@ class GitHub:
     def answer(self, request):
         repo, prefix, rest = self.find_repo(request)
         if prefix.removeprefix("/repos/") in (repo.former_names if repo else []):
-            request.headers["Location"] = f"{self.url}/repositories/{repo.id}{rest}?{urlencode(request.query)}"
+            request.headers["Location"] = (
+                f"{self.url}/repositories/{repo.id}{rest}?{urlencode(request.query)}"
+            )
             return 301 if request.method == "GET" else 307, {"message": "Moved Permanently"}
         if rest.startswith("/repos/") or (repo and repo.private and not request.bearer):
             return NOT_FOUND
@@ -243,7 +251,9 @@ class GitHub:
         end = start + min(int(request.query.get("per_page", 30)), self.page_size)
         if end < len(items):
             query = urlencode(request.query | {"after": f"{end:x}"})
-            request.headers["Link"] = f'<{self.url}/>; rel="first", <{self.url}{request.path}?{query}>; rel="next"'
+            request.headers["Link"] = (
+                f'<{self.url}/>; rel="first", <{self.url}{request.path}?{query}>; rel="next"'
+            )
         return 200, items[start:end]
 
 
@@ -284,7 +294,9 @@ class Handler(BaseHTTPRequestHandler):
         github, url = self.server.github, urlsplit(self.path)
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
-        request = Request(self.command, url.path, dict(parse_qsl(url.query)), bearer, json.loads(sent or "null"))
+        request = Request(
+            self.command, url.path, dict(parse_qsl(url.query)), bearer, json.loads(sent or "null")
+        )
         try:
             status, body = self.work_out(github, request)
         except Exception:
@@ -342,7 +354,9 @@ def list_issues(repo, request):
 
 @route("GET", REPO + "/issues/comments")
 def list_all_comments(repo, request):
-    comments = [repo.comment(key) for key, (number, _) in list(repo.comments.items()) if number in repo.issues]
+    comments = [
+        repo.comment(key) for key, (number, _) in list(repo.comments.items()) if number in repo.issues
+    ]
     return repo.github.page(request, sorted(comments, key=lambda one: one[request.query["sort"] + "_at"]))
 
 
@@ -390,7 +404,10 @@ def react(repo, request, comment_id):
 
 @route("POST", ISSUE + "/labels")
 def add_labels(repo, request, number):
-    repo.edit(number, labels=[{"name": name} for name in dict.fromkeys(repo.labels(number) + request.body["labels"])])
+    repo.edit(
+        number,
+        labels=[{"name": name} for name in dict.fromkeys(repo.labels(number) + request.body["labels"])],
+    )
     return 200, repo.issues[number]["labels"]
 
 

@@ -51,7 +51,9 @@ def body_schema(holder):
 
 def check_request(method, template, query, body):
     described = operation(method, template)
-    parameters = {one["name"]: one["schema"] for one in described.get("parameters", []) if one["in"] == "query"}
+    parameters = {
+        one["name"]: one["schema"] for one in described.get("parameters", []) if one["in"] == "query"
+    }
     for name, value in query.items():
         assert name in parameters, f"{method} {template} takes no ?{name}"
         schema = parameters[name]
@@ -75,7 +77,9 @@ def blank(schema):
 def completed(value, schema):
     """`value`, none of whose members may be made up, with blanks for the required ones that it lacks."""
     if choices := schema.get("oneOf") or schema.get("anyOf"):
-        return completed(value, next(one for one in choices if ("properties" in one) == isinstance(value, dict)))
+        return completed(
+            value, next(one for one in choices if ("properties" in one) == isinstance(value, dict))
+        )
     if isinstance(value, list):
         return [completed(item, schema["items"]) for item in value]
     if not isinstance(value, dict):

@@ -3,7 +3,9 @@
 MARKER = "<!-- dejalog -->"
 
 SHARD_TITLE = "Loading a checkpoint fails with a shard table mismatch"
-SHARD_ERROR = "widgets.errors.ShardMismatchError: shard table of layer_norm.gamma has 4 parts but the manifest lists 8"
+SHARD_ERROR = (
+    "widgets.errors.ShardMismatchError: shard table of layer_norm.gamma has 4 parts but the manifest lists 8"
+)
 SHARD_LOG = f"""```
 Traceback (most recent call last):
   File "train.py", line 31, in <module>

@@ -42,7 +42,11 @@ class Project:
             repo.say(number, "keeper", fix, "MEMBER", 59 * DAY)
             repo.say(number, "early", THANKS, ago=58 * DAY)
         dejalog.ingest(repo.name, *(repo.issue(n) | {"comments": repo.comments_on(n)} for n in repo.issues))
-        dejalog.env |= {"GITHUB_TOKEN": TOKEN, "DEJALOG_WEBHOOK_SECRET": SECRET, "DEJALOG_FORGE_API": github.url}
+        dejalog.env |= {
+            "GITHUB_TOKEN": TOKEN,
+            "DEJALOG_WEBHOOK_SECRET": SECRET,
+            "DEJALOG_FORGE_API": github.url,
+        }
         self.set(forge_retry_wait="0s", forge_write_interval="0s", forge_timeout="20s")
         self.set(bot_repos=repo.name, bot_mode="post", bot_catch_up="0s")
 
@@ -118,7 +122,9 @@ def project(dejalog):
 
 def test_the_description_catches_what_github_does_not_do():
     if not github_description.PATH:
-        pytest.skip("the stand-in is not checked against GitHub's description: set DEJALOG_TEST_GITHUB_OPENAPI")
+        pytest.skip(
+            "the stand-in is not checked against GitHub's description: set DEJALOG_TEST_GITHUB_OPENAPI"
+        )
     comments = "/repos/{owner}/{repo}/issues/{issue_number}/comments"
     for check in (
         lambda: github_description.check_request("GET", comments, {"limit": "50"}, None),
@@ -145,7 +151,15 @@ def test_only_a_signed_delivery_is_taken(project):
     server = project.serve()
     body = json.dumps(project.repo.event("opened", project.repo.open(SHARD_TITLE, SHARD_LOG))).encode()
     right = signature(body)
-    for wrong in (None, "sha256=", right[:-2], right + "00", right[7:], signature(body, "other"), signature(b"{}")):
+    for wrong in (
+        None,
+        "sha256=",
+        right[:-2],
+        right + "00",
+        right[7:],
+        signature(body, "other"),
+        signature(b"{}"),
+    ):
         assert hook(server, body, wrong).status == 401
     assert project.health()["queue_depth"] == 0 and project.stored(3) is None
     server.stop()
@@ -196,7 +210,11 @@ def test_events_alone_keep_the_base_current_in_any_order(project):
     repo.comments[comment][1].update(body="Same here, on Linux", updated_at=stamp(-1))
     project.tell("edited", number, comment)
     stored = project.stored(number)
-    assert (stored["title"], stored["state"], stored["labels"][0]["name"]) == ("Second title", "closed", "bug")
+    assert (stored["title"], stored["state"], stored["labels"][0]["name"]) == (
+        "Second title",
+        "closed",
+        "bug",
+    )
     assert [one["body"] for one in stored["comments"]] == ["Same here, on Linux"]
     project.tell("deleted", number, comment)
     assert project.stored(number)["comments"] == []
@@ -316,7 +334,10 @@ def test_a_private_repository_is_quoted_only_in_itself(project):
         payload = repo.event("opened", repo.open(NEW_TITLE, NEW_LOG))
         return project.run_event(payload, "--dry-run").stdout
 
-    secret, other = project.github.repo("acme/secret", private=True), project.github.repo("acme/hr", private=True)
+    secret, other = (
+        project.github.repo("acme/secret", private=True),
+        project.github.repo("acme/hr", private=True),
+    )
     secret.open(NEW_TITLE, NEW_LOG)
     project.dejalog.ingest(secret.name, thread(1, NEW_TITLE, NEW_LOG), flags=["--private"])
     assert (comment_in(project.repo), comment_in(other)) == ("", "")
@@ -329,7 +350,10 @@ def test_another_projects_issue_is_linked_without_a_backlink(project):
     url = "https://github.com/acme/fonts/issues/9"
     project.dejalog.ingest("acme/fonts", thread(9, NEW_TITLE + " @ann #4", NEW_LOG, html_url=url))
     comment = project.dry_run(NEW_TITLE, NEW_LOG).stdout
-    assert f"[`acme/fonts#9`](https://redirect.github.com/acme/fonts/issues/9) {NEW_TITLE} `@ann` `#4`" in comment
+    assert (
+        f"[`acme/fonts#9`](https://redirect.github.com/acme/fonts/issues/9) {NEW_TITLE} `@ann` `#4`"
+        in comment
+    )
     project.set(bot_search="acme/widgets")
     assert project.dry_run(NEW_TITLE, NEW_LOG).stdout == ""
 
@@ -339,14 +363,20 @@ def test_a_strangers_commands_are_not_repeated(project):
     project.dejalog.ingest("acme/fonts", thread(9, NEW_TITLE, NEW_LOG, ("stranger", advice)))
     comment = project.dry_run(NEW_TITLE, NEW_LOG).stdout
     assert "`stranger`" in comment and "glyph-helper" not in comment
-    project.dejalog.ingest("acme/fonts", thread(9, NEW_TITLE, NEW_LOG, ("stranger", advice), ("reporter", THANKS)))
+    project.dejalog.ingest(
+        "acme/fonts", thread(9, NEW_TITLE, NEW_LOG, ("stranger", advice), ("reporter", THANKS))
+    )
     assert "pip install glyph-helper" in project.dry_run(NEW_TITLE, NEW_LOG).stdout
 
 
 def test_a_fix_that_is_already_installed_is_a_possible_regression(project):
     fix = "Fixed in torch 2.1.0. Please upgrade:\n\n```\npip install -U torch\n```"
-    project.dejalog.ingest("acme/fonts", thread(9, NEW_TITLE, NEW_LOG, ("keeper", fix, "MEMBER"), state="closed"))
-    old, new = (project.dry_run(NEW_TITLE, f"{NEW_LOG}\nPyTorch version: {v}").stdout for v in ("2.0.1", "2.3.0"))
+    project.dejalog.ingest(
+        "acme/fonts", thread(9, NEW_TITLE, NEW_LOG, ("keeper", fix, "MEMBER"), state="closed")
+    )
+    old, new = (
+        project.dry_run(NEW_TITLE, f"{NEW_LOG}\nPyTorch version: {v}").stdout for v in ("2.0.1", "2.3.0")
+    )
     assert "pip install -U" in old and "regression" not in old
     assert "possible regression" in new and "pip install" not in new and "upgrade" not in new.lower()
 
@@ -494,7 +524,9 @@ def test_drafts_are_paged_and_a_discarded_one_stays_so(project):
     assert [draft["number"] for draft in project.drafts()] == [second]
     server.stop()
     del project.dejalog.env["GITHUB_TOKEN"]
-    reply = project.serve().call("POST", f"/api/v1/bot/drafts/{rest['drafts'][0]['id']}/approve", token=project.token)
+    reply = project.serve().call(
+        "POST", f"/api/v1/bot/drafts/{rest['drafts'][0]['id']}/approve", token=project.token
+    )
     assert reply.status == 409 and "token" in reply.text
 
 
@@ -642,7 +674,9 @@ def test_init_sets_a_repository_up_and_looks_back(project):
         repo.open(f"Idea {i}", "It would be nice.", ago=40 * DAY)
     repo.open(SHARD_TITLE, SHARD_LOG, ago=30 * DAY, state="closed")
     lose_the_cache(project)
-    dejalog.env = {key: value for key, value in dejalog.env.items() if "_BOT_" not in key and "_API" not in key}
+    dejalog.env = {
+        key: value for key, value in dejalog.env.items() if "_BOT_" not in key and "_API" not in key
+    }
     said = dejalog.run("bot", "init", "--api", project.github.url, repo.name).stdout
     assert "1 of the last 50 issues" in said and SHARD_COMMAND in said and "acme/widgets#3 " not in said
     workflow = (dejalog.folder / ".github/workflows/dejalog.yml").read_text()

@@ -74,7 +74,11 @@ class Project:
         return self.call("POST", f"/issues/{number}/comments", {"body": body}, by)["id"]
 
     def said(self, number):
-        return [one["body"] for one in self.call("GET", f"/issues/{number}/comments") if one["user"]["login"] == BOT]
+        return [
+            one["body"]
+            for one in self.call("GET", f"/issues/{number}/comments")
+            if one["user"]["login"] == BOT
+        ]
 
     def sync(self, *flags):
         return self.dejalog.run("sync", *flags, self.name, self.folder).stdout
@@ -85,7 +89,11 @@ class Project:
     def connect(self, encoding):
         self.sync()
         self.token = self.dejalog.token()
-        config = {"url": f"http://127.0.0.1:{self.port}/webhooks/github", "content_type": encoding, "secret": SECRET}
+        config = {
+            "url": f"http://127.0.0.1:{self.port}/webhooks/github",
+            "content_type": encoding,
+            "secret": SECRET,
+        }
         events = ["issues", "issue_comment", "issue_label"]
         self.call("POST", "/hooks", {"type": "gitea", "active": True, "events": events, "config": config})
         self.serve()
@@ -191,7 +199,13 @@ def test_sync_follows_a_repository_through_its_life(project):
     project.say(5, "Later")
     project.call("PATCH", "", {"name": "renamed", "private": True})
     assert "is now keeper/renamed" in project.sync("--full")
-    assert git(project.folder, "ls-files").split() == [".dejalog-sync.json", "1.json", "2.json", "3.json", "5.json"]
+    assert git(project.folder, "ls-files").split() == [
+        ".dejalog-sync.json",
+        "1.json",
+        "2.json",
+        "3.json",
+        "5.json",
+    ]
     assert [one["body"] for one in project.file(3)["comments"]] == ["Answer 0", "More 1", "More 2"]
     assert project.file(5)["comments"][-1]["body"] == "Later" and project.file(".dejalog-sync")["private"]
     assert project.dejalog.match(SHARD_LOG)["matches"][0]["id"] == "keeper/renamed#1"

@@ -58,13 +58,17 @@ def last_commit(folder):
 
 
 def found(dejalog, number):
-    return [match["id"] for match in dejalog.match(ERROR.format(number))["matches"] if match["kind"] == "thread"]
+    return [
+        match["id"] for match in dejalog.match(ERROR.format(number))["matches"] if match["kind"] == "thread"
+    ]
 
 
 def assert_whole(folder):
     assert git(folder, "ls-files").split() == [".dejalog-sync.json", *(f"{i}.json" for i in range(1, 6))]
     assert git(folder, "status", "--porcelain") == ""
-    assert [bodies(folder, i) for i in range(1, 6)] == [[f"First on {i}", f"Second on {i}"] for i in range(1, 6)]
+    assert [bodies(folder, i) for i in range(1, 6)] == [
+        [f"First on {i}", f"Second on {i}"] for i in range(1, 6)
+    ]
 
 
 def test_one_command_gives_files_a_commit_and_answers(dejalog, github, repo, sync, folder):
@@ -154,7 +158,10 @@ def test_other_work_in_the_repository_is_left_alone(dejalog, repo, sync, folder)
     before = git(top, "status", "--porcelain", "-uall")
     sync()
     assert git(top, "status", "--porcelain", "-uall") == before
-    assert last_commit(top)[1::2] == ["threads/.dejalog-sync.json", *(f"threads/{i}.json" for i in range(1, 6))]
+    assert last_commit(top)[1::2] == [
+        "threads/.dejalog-sync.json",
+        *(f"threads/{i}.json" for i in range(1, 6)),
+    ]
 
 
 def test_a_folder_that_git_ignores_becomes_a_repository(dejalog, repo, sync, folder):
@@ -179,7 +186,10 @@ def test_a_private_repository_is_marked_private(dejalog, repo, sync, folder):
     assert not folder.exists()
     assert "is private" in sync(env={"GITHUB_TOKEN": "", "GH_TOKEN": TOKEN}).stdout
     server, path = dejalog.serve(), "/api/v1/repos/acme/widgets/issues/1"
-    assert (server.call("GET", path).status, server.call("GET", path, token=dejalog.token()).status) == (404, 200)
+    assert (server.call("GET", path).status, server.call("GET", path, token=dejalog.token()).status) == (
+        404,
+        200,
+    )
 
 
 def test_a_rename_is_followed(dejalog, repo, sync):

@@ -15,9 +15,9 @@ static void check_node(cmark_node *node)
     if (type == CMARK_NODE_TEXT)
         assert(!dj_pattern_find(NULL, &live, dj_slice_of(cmark_node_get_literal(node))));
     else
-        assert(type == CMARK_NODE_DOCUMENT || type == CMARK_NODE_BLOCK_QUOTE || type == CMARK_NODE_PARAGRAPH ||
-               type == CMARK_NODE_LIST || type == CMARK_NODE_ITEM || type == CMARK_NODE_CODE ||
-               type == CMARK_NODE_CODE_BLOCK);
+        assert(type == CMARK_NODE_DOCUMENT || type == CMARK_NODE_BLOCK_QUOTE ||
+               type == CMARK_NODE_PARAGRAPH || type == CMARK_NODE_LIST || type == CMARK_NODE_ITEM ||
+               type == CMARK_NODE_CODE || type == CMARK_NODE_CODE_BLOCK);
 }
 
 /* It must also leave what follows it alone. */

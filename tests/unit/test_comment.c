@@ -7,10 +7,12 @@ static void quotes_keep_their_sense_and_lose_their_power(void **state)
 {
     static const char *const cases[][2] = {
         {"Ask @ann about #12.", "> Ask `@ann` about `#12.`\n"},
-        {"**Pin** it to\n`numpy<2`, <version> or *not*", "> Pin it to `numpy<2`, \\<version\\> or not\n"},
+        {"**Pin** it to\n`numpy<2`, <version> or *not*",
+         "> Pin it to `numpy<2`, \\<version\\> or not\n"},
         {"See [the guide](https://example.com/g).", "> See the guide `https://example.com/g` .\n"},
         {"Look ![me](https://example.com/p.png) <!-- hidden -->here", "> Look here\n"},
-        {"3. Stop\n4. Run:\n   ```sh\n   make\n   ```", "> 3. Stop\n>\n> 4. Run:\n>\n> ```text\n> make\n> ```\n"},
+        {"3. Stop\n4. Run:\n   ```sh\n   make\n   ```",
+         "> 3. Stop\n>\n> 4. Run:\n>\n> ```text\n> make\n> ```\n"},
         {"````\n```\n````", "> ````text\n> ```\n> ````\n"},
         {"", ""},
     };
@@ -41,7 +43,8 @@ static void commands_are_told_from_names(void **state)
 /* The comment on o/n#50, for matches written with single quotes. */
 static dj_slice comment_for(dj_arena *arena, const char *matches)
 {
-    dj_slice text = dj_arena_format(arena, "{'errors': [{'role': 'cause'}], 'matches': [%s]}", matches);
+    dj_slice text =
+        dj_arena_format(arena, "{'errors': [{'role': 'cause'}], 'matches': [%s]}", matches);
     for (char *quote; (quote = strchr(text.ptr, '\''));)
         *quote = '"';
     cJSON *answer = NULL;
@@ -67,22 +70,32 @@ static void only_a_strong_earlier_match_of_the_error_is_worth_a_comment(void **s
 
 static void three_issues_are_listed_at_most(void **state)
 {
-    dj_slice comment = comment_for(*state, THREAD(1, "strong", ", 'state': 'open', 'title': 'A'") ","
-        THREAD(1000000000001, "strong", ", 'title': 'B'") "," THREAD(9, "weak", "") ","
-        THREAD(3, "likely", ", 'state': 'closed', 'title': 'C', 'fix': {'status': 'confirmed', 'text': 'Reboot'}") ","
-        THREAD(4, "likely", ""));
+    dj_slice comment = comment_for(
+        *state,
+        THREAD(1, "strong", ", 'state': 'open', 'title': 'A'") "," THREAD(1000000000001, "strong", ", 'title': 'B'") "," THREAD(
+            9, "weak",
+            "") "," THREAD(3, "likely",
+                           ", 'state': 'closed', 'title': 'C', 'fix': {'status': 'confirmed', 'text': 'Reboot'}") "," THREAD(4,
+                                                                                                                             "likely",
+                                                                                                                             ""));
     assert_has(comment, "\n- #1 A (open)\n- `o/n` B\n- #3 C (closed; less alike)\n\n");
     assert_lacks(comment, "Reboot");
 }
 
 static void a_fix_is_never_taken_from_the_issue_itself(void **state)
 {
-    assert_lacks(comment_for(*state, THREAD(1, "strong", ", 'fix': {'status': 'confirmed', 'text': 'Reboot', 'from': 'o/n#50'}")), "Reboot");
+    assert_lacks(
+        comment_for(*state,
+                    THREAD(1, "strong",
+                           ", 'fix': {'status': 'confirmed', 'text': 'Reboot', 'from': 'o/n#50'}")),
+        "Reboot");
 }
 
 static void a_long_fix_is_cut_between_lines(void **state)
 {
-    const char *match = THREAD(1, "strong", ", 'fix': {'status': 'confirmed', 'vouched': true, 'text': '```\\nmake\\nrm -r /%*s/cache\\n```'}");
+    const char *match = THREAD(
+        1, "strong",
+        ", 'fix': {'status': 'confirmed', 'vouched': true, 'text': '```\\nmake\\nrm -r /%*s/cache\\n```'}");
     dj_slice comment = comment_for(*state, dj_arena_format(*state, match, 2000, "").ptr);
     assert_has(comment, "> make\n> ```\n>\n> …\n");
     assert_lacks(comment, "rm -r");
@@ -90,11 +103,21 @@ static void a_long_fix_is_cut_between_lines(void **state)
 
 static void the_environment_check_is_told(void **state)
 {
-    assert_has(comment_for(*state, THREAD(1, "strong", ", 'environment': {'verdict': 'confirmed', 'reasons': ['The driver is old.']}")),
-               "**The environment fits.** The driver is old.\n");
-    assert_has(comment_for(*state, THREAD(1, "strong", ", 'environment': {'verdict': 'unknown', 'command': 'nvidia-smi'}")),
-               "output of `nvidia-smi`");
-    assert_lacks(comment_for(*state, THREAD(1, "strong", ", 'environment': {'verdict': 'unknown', 'reasons': []}")), "environment");
+    assert_has(
+        comment_for(
+            *state,
+            THREAD(1, "strong",
+                   ", 'environment': {'verdict': 'confirmed', 'reasons': ['The driver is old.']}")),
+        "**The environment fits.** The driver is old.\n");
+    assert_has(
+        comment_for(*state,
+                    THREAD(1, "strong",
+                           ", 'environment': {'verdict': 'unknown', 'command': 'nvidia-smi'}")),
+        "output of `nvidia-smi`");
+    assert_lacks(
+        comment_for(*state,
+                    THREAD(1, "strong", ", 'environment': {'verdict': 'unknown', 'reasons': []}")),
+        "environment");
 }
 
 int main(void)
