@@ -42,7 +42,8 @@ CLI_OBJECTS := $(call objects_of,$(call sources_in,cli)) $(BUILD)/gen/commands.o
 all: $(BUILD)/dejalog $(BUILD)/libdejalog.a
 
 $(BUILD)/dejalog: $(CLI_OBJECTS) $(BUILD)/libapp.a $(BUILD)/libdejalog.a
-	$(LINK) -o $@ $^ $(APP_LIBS)
+	@echo "LINK $@"
+	@$(LINK) -o $@ $^ $(APP_LIBS)
 
 $(BUILD)/libdejalog.a: $(KB_OBJECTS)
 $(BUILD)/libapp.a: $(APP_OBJECTS)

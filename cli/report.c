@@ -80,19 +80,12 @@ static dejalog_status read_log(dj_slice *out, dj_invocation *call)
 
 static dejalog_status read_facts(cJSON **out, dj_invocation *call)
 {
-    dj_arena *arena = dj_call_arena(call);
     const char *path = dj_call_text(call, "facts");
-    dj_slice text = {0};
-    if (!path)
-        return dj_call_switch(call, "probe") ? dj_probe_run(out, arena) : DEJALOG_OK;
-    if (dj_call_switch(call, "probe"))
+    if (!dj_call_switch(call, "probe"))
+        return path ? dj_probe_read_file(out, dj_call_arena(call), path) : DEJALOG_OK;
+    if (path)
         return dj_fail(DEJALOG_INVALID, "give --probe or --facts, not both");
-    DJ_TRY(read_text(&text, arena, path));
-    if (dj_json_parse(out, arena, text) != DEJALOG_OK)
-        return dj_fail(DEJALOG_INVALID, "%s: %s", path, dejalog_status_message());
-    if (!cJSON_IsObject(*out))
-        return dj_fail(DEJALOG_INVALID, "%s: not what `dejalog probe --json` prints", path);
-    return DEJALOG_OK;
+    return dj_probe_run(out, dj_call_arena(call));
 }
 
 dejalog_status dj_report_read(dj_match_request *out, dj_invocation *call)

@@ -13,7 +13,7 @@ packages_of() {
     browser) echo chromium chromium-driver python3-selenium ;;
     lint) echo clang-format clang-tidy mypy shellcheck ;;
     fuzz) echo clang libclang-rt-dev ;;
-    bench) echo python3-numpy python3-scipy ;;
+    bench) echo python3 python3-numpy python3-scipy ;;
     *) echo "install-packages.sh: no group is named $1" >&2 && exit 2 ;;
     esac
 }

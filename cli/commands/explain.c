@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_FRAMES = 12 };
+enum {
+    MOST_FRAMES = 12
+};
 
 typedef struct {
     dj_slice name;
@@ -16,7 +18,9 @@ static void print_errors(const cJSON *errors)
     const cJSON *error = NULL;
     printf("Errors: %d\n", cJSON_GetArraySize(errors));
     cJSON_ArrayForEach (error, errors)
-        dj_print(stdout, "  line %" PRId64 ", %s, seen %" PRId64 "x\n    text       %s\n    signature  %s\n",
+        dj_print(stdout,
+                 "  line %" PRId64 ", %s, seen %" PRId64
+                 "x\n    text       %s\n    signature  %s\n",
                  dj_json_get_int(error, "line"), dj_json_get_text(error, "role").ptr,
                  dj_json_get_int(error, "count"), dj_json_get_text(error, "text").ptr,
                  dj_json_get_text(error, "signature").ptr);
@@ -50,14 +54,16 @@ static void print_parts(dj_arena *arena, const cJSON *explanation, const cJSON *
     const cJSON *name = NULL;
     cJSON_ArrayForEach (name, dj_json_get(explanation, "signals")) {
         if (value->valuedouble * weight->valuedouble != 0)
-            *DJ_PUSH(arena, &parts) = (part){dj_json_text(name), value->valuedouble, weight->valuedouble};
+            *DJ_PUSH(arena, &parts) =
+                (part){dj_json_text(name), value->valuedouble, weight->valuedouble};
         weight = weight->next;
         value = value->next;
     }
     DJ_SORT(&parts, by_size);
     printf("    %-20s %7s %7s %7s\n", "signal", "value", "weight", "part");
     DJ_EACH (one, &parts)
-        printf("    %-20s %7.2f %7.2f %+7.2f\n", one->name.ptr, one->value, one->weight, one->value * one->weight);
+        printf("    %-20s %7.2f %7.2f %+7.2f\n", one->name.ptr, one->value, one->weight,
+               one->value * one->weight);
     printf("    %-36s %+7.2f\n", "score", dj_json_get_real(candidate, "score"));
 }
 

@@ -3,7 +3,7 @@
 
 #include "kb/match/present.h"
 
-static void add_findings(cJSON *target, const dj_findings *findings)
+static void add_findings(cJSON *target, const dj_thread_findings *findings)
 {
     cJSON *errors = dj_json_parse_own(findings->errors);
     cJSON *error = NULL;
@@ -14,7 +14,7 @@ static void add_findings(cJSON *target, const dj_findings *findings)
 }
 
 static void add_fixes(cJSON *target, const dj_scope *scope, const dj_profile *thread,
-                      const dj_findings *findings, const dj_profiles *duplicates)
+                      const dj_thread_findings *findings, const dj_profiles *duplicates)
 {
     dj_fix_query query = {0};
     dj_profile original = dj_family_original(scope, thread);
@@ -39,7 +39,7 @@ dejalog_status dj_describe_thread(cJSON **out, dj_arena *arena, dj_db *db, dj_sl
         !dj_threads_get(&thread, arena, db, key))
         return dj_fail(DEJALOG_NOT_FOUND, "there is no such thread");
 
-    dj_findings findings = dj_profile_findings(arena, db, profile.id);
+    dj_thread_findings findings = dj_profile_findings(arena, db, profile.id);
     dj_profiles duplicates = dj_family_duplicates(&scope, &profile);
     thread.labels = findings.labels;
     *out = dj_json_new_object(arena);

@@ -2,7 +2,9 @@
 
 #include "kb/match/family.h"
 
-enum { THREADS_A_BATCH = 500 };
+enum {
+    THREADS_A_BATCH = 500
+};
 
 /* Something happened in a thread: it was opened, commented on or closed. */
 typedef struct {
@@ -29,7 +31,8 @@ static int by_time(const void *left, const void *right)
 
 static void add_event(replay *r, size_t thread, int64_t at)
 {
-    *DJ_PUSH(r->source.arena, &r->events) = (event){DJ_MAX(at, r->threads.items[thread].created_at), thread};
+    *DJ_PUSH(r->source.arena, &r->events) =
+        (event){DJ_MAX(at, r->threads.items[thread].created_at), thread};
 }
 
 /* What was over before `from` needs no more than one event. */
@@ -53,7 +56,8 @@ static void list_events(replay *r, int64_t from)
 /* Labels carry no dates, so they are taken to come with the closing. */
 static void rewind_to(dj_thread *thread, int64_t moment)
 {
-    while (thread->comments.count && moment && thread->comments.items[thread->comments.count - 1].created_at >= moment)
+    while (thread->comments.count && moment &&
+           thread->comments.items[thread->comments.count - 1].created_at >= moment)
         thread->comments.count--;
     if (thread->closed_at && thread->closed_at >= moment) {
         thread->state = DJ_S("open");
@@ -74,11 +78,13 @@ static dejalog_status put_batch(replay *r, dj_arena *arena, dj_db *db, size_t re
 {
     dj_repo repo;
     DJ_ARRAY(dj_put) puts = {0};
-    DJ_TRY(dj_repo_ensure(&repo, arena, db, &(dj_repo_claim){.name = r->source.repos.items[0].name}));
+    DJ_TRY(
+        dj_repo_ensure(&repo, arena, db, &(dj_repo_claim){.name = r->source.repos.items[0].name}));
     while (puts.count < THREADS_A_BATCH && next_event_precedes(r, report)) {
         size_t index = r->events.items[r->next_event++].thread;
         dj_thread *thread = DJ_NEW(arena, dj_thread, 1);
-        if (r->asked_by[index] == report + 1 || !dj_threads_get(thread, arena, r->source.db, r->threads.items[index].key))
+        if (r->asked_by[index] == report + 1 ||
+            !dj_threads_get(thread, arena, r->source.db, r->threads.items[index].key))
             continue;
         r->asked_by[index] = report + 1;
         rewind_to(thread, r->threads.items[report].created_at);
@@ -102,7 +108,8 @@ static dejalog_status advance_to(replay *r, size_t report)
 
 static bool is_earlier(const dj_profile *a, const dj_profile *b)
 {
-    return a->created_at != b->created_at ? a->created_at < b->created_at : a->key.number < b->key.number;
+    return a->created_at != b->created_at ? a->created_at < b->created_at
+                                          : a->key.number < b->key.number;
 }
 
 /* Any thread of the family that the report ended up in is a right answer. */
@@ -133,9 +140,13 @@ static dejalog_status ask(const replay *r, dj_arena *arena, size_t index, size_t
         dj_slice_trim(report.title).len + dj_slice_trim(report.opening.body).len == 0)
         return DEJALOG_OK;
     report.comments.count = 0;
-    dj_match_request request = {.title = report.title, .log = report.opening.body, .at = profile->created_at};
+    dj_match_request request = {
+        .title = report.title, .log = report.opening.body, .at = profile->created_at};
     DJ_TRY(dj_match(&answer, arena, r->past, &request));
-    dj_replayed replayed = {.report = &report, .answer = answer, .done = index + 1 - first, .total = r->threads.count - first};
+    dj_replayed replayed = {.report = &report,
+                            .answer = answer,
+                            .done = index + 1 - first,
+                            .total = r->threads.count - first};
     judge(&replayed, &scope, profile);
     r->options->listener(&replayed, r->options->payload);
     return DEJALOG_OK;
@@ -145,7 +156,8 @@ static dejalog_status play(replay *r)
 {
     dj_repo *repo = DJ_PUSH(r->source.arena, &r->source.repos);
     if (!dj_repo_find(repo, r->source.arena, r->source.db, r->options->repo))
-        return dj_fail(DEJALOG_NOT_FOUND, "nothing has been ingested for %.*s", DJ_FMT(r->options->repo));
+        return dj_fail(DEJALOG_NOT_FOUND, "nothing has been ingested for %.*s",
+                       DJ_FMT(r->options->repo));
     r->threads = dj_profiles_of_repo(r->source.arena, r->source.db, repo->id);
     r->asked_by = DJ_NEW(r->source.arena, size_t, r->threads.count);
     size_t first = r->threads.count - DJ_MIN(r->threads.count, r->options->last);

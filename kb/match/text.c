@@ -228,6 +228,7 @@ static void put_match(page *p, const cJSON *match, int place, bool in_full)
                     ? DJ_S("the same")
                     : short_text(p, pair, "theirs"));
     }
+    put_row(p, "meaning", NULL, in_full ? dj_json_get_text(match, "summary") : DJ_S(""));
     if (in_full)
         put_fixes(p, match);
     if (in_full || is(dj_json_get(match, "environment"), "verdict", "ruled_out"))

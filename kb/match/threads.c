@@ -54,7 +54,7 @@ static dj_thread_keys refused_threads(const dj_answer *answer)
 }
 
 static void add_header(cJSON *json, const dj_scope *scope, const dj_profile *thread,
-                       const dj_findings *findings)
+                       const dj_thread_findings *findings)
 {
     dj_json_add_string(json, "kind", "thread");
     dj_json_add_text(json, "id", dj_scope_thread_id(scope, thread->key));
@@ -85,10 +85,10 @@ static void add_match(dj_answer *answer, const dj_scope *scope, const dj_report 
                       dj_evidence_finder *finder, const dj_ranked *family)
 {
     dj_arena *arena = answer->arena;
-    dj_findings own = dj_profile_findings(arena, scope->db, family->original.id);
-    dj_findings witness = family->witness.id == family->original.id
-                              ? own
-                              : dj_profile_findings(arena, scope->db, family->witness.id);
+    dj_thread_findings own = dj_profile_findings(arena, scope->db, family->original.id);
+    dj_thread_findings witness = family->witness.id == family->original.id
+                                     ? own
+                                     : dj_profile_findings(arena, scope->db, family->witness.id);
     const cJSON *errors = dj_json_own(arena, dj_json_parse_own(witness.errors));
     const dj_error_pair *pair = &family->likeness.pairs[family->likeness.best_pair];
     const cJSON *theirs =

@@ -75,18 +75,18 @@ bool dj_profile_record(dj_record *out, dj_arena *arena, dj_db *db, int64_t id)
     return dj_query_next(&row) && dj_record_unpack(out, arena, dj_query_bytes(&row, 0));
 }
 
-dj_findings dj_profile_findings(dj_arena *arena, dj_db *db, int64_t id)
+dj_thread_findings dj_profile_findings(dj_arena *arena, dj_db *db, int64_t id)
 {
     dj_query row = dj_db_query(db, GET_FINDINGS, DJ_BIND(DJ_INT(id)));
     if (!dj_query_next(&row))
-        return (dj_findings){0};
-    return (dj_findings){.title = dj_query_copy(&row, arena, 0),
-                         .url = dj_query_copy(&row, arena, 1),
-                         .state = dj_query_copy(&row, arena, 2),
-                         .labels = dj_json_parse_texts(arena, dj_query_bytes(&row, 3)),
-                         .fixes = dj_query_copy(&row, arena, 4),
-                         .facts = dj_query_copy(&row, arena, 5),
-                         .errors = dj_query_copy(&row, arena, 6)};
+        return (dj_thread_findings){0};
+    return (dj_thread_findings){.title = dj_query_copy(&row, arena, 0),
+                                .url = dj_query_copy(&row, arena, 1),
+                                .state = dj_query_copy(&row, arena, 2),
+                                .labels = dj_json_parse_texts(arena, dj_query_bytes(&row, 3)),
+                                .fixes = dj_query_copy(&row, arena, 4),
+                                .facts = dj_query_copy(&row, arena, 5),
+                                .errors = dj_query_copy(&row, arena, 6)};
 }
 
 dj_slices dj_profile_posts(dj_arena *arena, dj_db *db, int64_t id, size_t most)

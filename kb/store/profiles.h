@@ -29,10 +29,10 @@ typedef struct {
     dj_slice title, url, state;
     dj_slices labels;              /* marks applied */
     dj_slice fixes, facts, errors; /* JSON, as in dj_digest */
-} dj_findings;
+} dj_thread_findings;
 
 /* Empty if there is no such thread. */
-dj_findings dj_profile_findings(dj_arena *arena, dj_db *db, int64_t id);
+dj_thread_findings dj_profile_findings(dj_arena *arena, dj_db *db, int64_t id);
 
 /* The text of its first posts, bots' aside, up to about `most` bytes. */
 dj_slices dj_profile_posts(dj_arena *arena, dj_db *db, int64_t id, size_t most);

@@ -6,6 +6,7 @@
 
 #include "kb/log/redact.h"
 #include "kb/store/connection.h"
+#include "kb/store/entries.h"
 #include "kb/store/marks.h"
 #include "kb/store/rows.h"
 #include "kb/store/schema.h"
@@ -62,6 +63,7 @@ static dejalog_status derive(int64_t *done, dj_store *store, bool all)
         dejalog_status status = take_turn(done, &after, db, all);
         if (after == before) {
             dj_marks_refresh(db);
+            dj_entries_redact_again(db);
             dj_schema_mark_current(db);
         }
         DJ_TRY(dj_db_end(db, status));

@@ -14,7 +14,9 @@ BUILD = Path(os.environ.get("DEJALOG_BUILD", ROOT / "build"))
 BINARY = BUILD / "dejalog"
 SAMPLES = ROOT / "docs" / "samples"
 SANITIZE = os.environ.get("DEJALOG_SANITIZE", "")
-SANITIZER_REPORT = re.compile(r"^==\d+==ERROR: \w+Sanitizer|^WARNING: ThreadSanitizer|^\S+\.[ch]:\d+:\d+: runtime error", re.M)
+SANITIZER_REPORT = re.compile(
+    r"^==\d+==ERROR: \w+Sanitizer|^WARNING: ThreadSanitizer|^\S+\.[ch]:\d+:\d+: runtime error", re.M
+)
 PATIENCE = 120
 
 
@@ -100,7 +102,9 @@ class Server:
             body, sent["Content-Type"] = json.dumps(body), "application/json"
         link = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         try:
-            link.request(method, path, body.encode() if isinstance(body, str) else body, sent | (headers or {}))
+            link.request(
+                method, path, body.encode() if isinstance(body, str) else body, sent | (headers or {})
+            )
             reply = link.getresponse()
             return Reply(reply.status, reply.headers, reply.read())
         finally:
