@@ -186,6 +186,8 @@ static dejalog_status refresh_all(job *j)
 {
     dj_sources sources = {0};
     DJ_TRY(list_sources(&sources, j));
+    if (sources.count == 0)
+        dj_report_note(&j->report, "there are no sources yet: add one with `dejalog ingest PATH`");
     DJ_EACH (source, &sources) {
         dj_ingest_options options = dj_ingest_options_parse(&j->arena, source->options);
         dj_slice shown = {0};

@@ -13,6 +13,16 @@ static dj_slice shown_path(dj_arena *arena, const dj_report *report, dj_slice pa
     return dj_redact(arena, dj_arena_format(arena, "%.*s%.*s", DJ_FMT(report->root), DJ_FMT(path)));
 }
 
+void dj_report_put(dj_report *report, dj_put_outcome outcome)
+{
+    if (outcome == DJ_PUT_ADDED)
+        report->counts->added++;
+    else if (outcome == DJ_PUT_UPDATED)
+        report->counts->updated++;
+    else
+        report->counts->unchanged++;
+}
+
 void dj_report_skip(dj_report *report, dj_slice path, const char *reason)
 {
     report->counts->skipped++;

@@ -3,6 +3,7 @@
 #define DJ_INGEST_REPORT_H
 
 #include "ingest/ingest.h"
+#include "kb/store/threads.h"
 
 typedef struct {
     dj_ingest_counts *counts;
@@ -10,6 +11,7 @@ typedef struct {
     dj_slice root; /* goes before a file's path: the source as its user wrote it, and a slash */
 } dj_report;
 
+void dj_report_put(dj_report *report, dj_put_outcome outcome);
 void dj_report_skip(dj_report *report, dj_slice path, const char *reason);
 void dj_report_ignore(dj_report *report, dj_slice path);
 void dj_report_note(dj_report *report, const char *format, ...) DJ_PRINTF(2, 3);

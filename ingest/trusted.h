@@ -1,11 +1,9 @@
-/* Storing what only a trusted source may bring. Each call is a transaction of its own. */
+/* Storing what only a trusted source may bring, each file in a transaction of its own. */
 #ifndef DJ_INGEST_TRUSTED_H
 #define DJ_INGEST_TRUSTED_H
 
-#include "ingest/report.h"
+#include "ingest/writer.h"
 
-/* Marks stay when their file goes: they are only ever added or undone. */
-dejalog_status dj_trusted_read_marks(dj_store *store, dj_report *report, dj_slice path,
-                                     dj_slice text);
+dejalog_status dj_trusted_store(dj_writer *writer, dj_unit *unit, dj_word_kind kind, dj_slice text);
 
 #endif

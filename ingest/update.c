@@ -23,7 +23,7 @@ typedef struct {
     /* Of the file being read. */
     size_t position;
     int64_t found;
-    bool flawed;
+    bool flawed, distrusted;
     dejalog_status stored;
     dj_slice failure; /* the message that goes with `stored` */
 } update;
@@ -136,11 +136,12 @@ static bool on_found(void *payload, const dj_found *found)
 static dejalog_status on_word(void *payload, dj_word_kind kind, dj_slice text)
 {
     update *u = payload;
-    (void)kind;
     u->found++;
-    if (!u->is_trusted)
-        return dj_fail(DEJALOG_DENIED, "maintainers' marks, which are read only with --trust");
-    return dj_trusted_read_marks(u->writer.store, u->writer.report, current(u)->file->path, text);
+    if (u->is_trusted)
+        return dj_trusted_store(&u->writer, current(u), kind, text);
+    u->distrusted = true;
+    return dj_fail(DEJALOG_DENIED, "%s, which is read only with --trust",
+                   kind == DJ_WORD_MARKS ? "a file of maintainers' marks" : "a known entry");
 }
 
 static void on_bad_record(void *payload, const char *reason)
@@ -181,7 +182,7 @@ static dejalog_status read_current(update *u)
 {
     dj_arena arena = {0};
     u->found = 0;
-    u->flawed = false;
+    u->flawed = u->distrusted = false;
     dejalog_status status = read_documents(u, &arena);
     dj_arena_clear(&arena);
     if (u->stored != DEJALOG_OK)
@@ -190,7 +191,8 @@ static dejalog_status read_current(update *u)
         on_bad_record(u, dejalog_status_message());
     else if (!u->found && !u->flawed)
         dj_report_ignore(u->writer.report, current(u)->file->path);
-    return dj_writer_end_file(&u->writer, current(u), !u->flawed);
+    /* What it held while it was trusted stays stale, and so is swept out. */
+    return u->distrusted ? DEJALOG_OK : dj_writer_end_file(&u->writer, current(u), !u->flawed);
 }
 
 static dejalog_status make_pass(update *u, dj_privacy privacy)

@@ -5,6 +5,7 @@
 #include "ingest/url.h"
 #include "kb/base/hash.h"
 #include "kb/base/text.h"
+#include "kb/store/source_entries.h"
 #include "kb/store/sources.h"
 
 #include <inttypes.h>
@@ -242,13 +243,8 @@ dejalog_status dj_writer_flush(dj_writer *writer)
         writer->pending.count ? dj_store_write(&b.db, writer->store) : DEJALOG_OK;
     if (b.db)
         status = dj_db_end(b.db, store_batch(&b));
-    dj_ingest_counts *counts = writer->report->counts;
-    for (size_t i = 0; i < b.puts.count && status == DEJALOG_OK; i++) {
-        dj_put_outcome outcome = b.puts.items[i].outcome;
-        ++*(outcome == DJ_PUT_ADDED     ? &counts->added
-            : outcome == DJ_PUT_UPDATED ? &counts->updated
-                                        : &counts->unchanged);
-    }
+    for (size_t i = 0; i < b.puts.count && status == DEJALOG_OK; i++)
+        dj_report_put(writer->report, b.puts.items[i].outcome);
     dj_arena_clear(&writer->arena);
     memset(&writer->pending, 0, sizeof writer->pending);
     writer->pending_bytes = 0;
@@ -276,8 +272,10 @@ dejalog_status dj_writer_sweep(dj_writer *writer)
         DJ_EACH (copy, &stale)
             removed += drop_copy(writer, db, copy);
         more = stale.count == SWEPT_AT_ONCE;
-        if (!more)
+        if (!more) {
+            removed += dj_source_entries_sweep(db, writer->source_id);
             dj_source_files_sweep(db, writer->source_id);
+        }
         dj_arena_clear(&writer->arena);
         DJ_TRY(dj_db_end(db, DEJALOG_OK));
         writer->report->counts->removed += removed;

@@ -16,6 +16,8 @@ enum {
 
 static const char roles[] = "owner member collaborator contributor";
 
+static dj_pattern lone_login = DJ_PATTERN("^" DJ_LOGIN "$");
+
 typedef struct {
     dj_slice author, date;
     bool counts_comments; /* "· 2 comments": the opening post is then the first "commented" */
@@ -40,12 +42,12 @@ static bool read_opener(opener *out, dj_slice line, dj_slice above)
     static dj_pattern one_line =
         DJ_PATTERN("^(?:Open |Closed )?@?(" DJ_LOGIN ") opened this issue(?: " WHEN ")?" TRAILER);
     static dj_pattern second_line = DJ_PATTERN("^opened " WHEN TRAILER);
-    static dj_pattern login = DJ_PATTERN("^" DJ_LOGIN "$");
     dj_captures found;
     if (dj_line_matches(&found, &one_line, line))
         *out =
             (opener){found.group[1], found.group[2], dj_slice_has(found.group[3], DJ_S("comment"))};
-    else if (dj_line_matches(&found, &second_line, line) && dj_line_matches(NULL, &login, above))
+    else if (dj_line_matches(&found, &second_line, line) &&
+             dj_line_matches(NULL, &lone_login, above))
         *out = (opener){.author = above, .date = found.group[1]};
     else
         return false;
@@ -114,22 +116,21 @@ static bool take_furniture(dj_slice line, dj_post *post, dj_reading *reading)
     return true;
 }
 
-/* The timeline names its actor twice, once for the picture: "@ana ana closed this". */
+/* The timeline names its actor twice, "@ana ana added a label"; or else above the event. */
 static bool take_event(dj_thread *thread, dj_slice line, dj_reading *reading)
 {
     static dj_pattern event = DJ_PATTERN(
-        "^(?:@(\\S++) \\1(?: bot)? (?=\\w)|(?:\\S++ )?(?=closed this|reopened this|mentioned this))"
-        "(?:(closed|reopened) this(?: as (completed|not planned))?(?:.*? ?on (.++))?)?");
+        "^@(\\S++) \\1 |^(?:\\S++ )?(?:(?:closed|reopened|mentioned|self-assigned) this|added|removed)\\b"
+        ".*(?:on [A-Z][a-z]{2} \\d+(?:, \\d{4})?|(?:day|week|month|hour|minute)s? ago)$");
+    static dj_pattern closing =
+        DJ_PATTERN(" ?closed this(?: as (completed)| as (not planned))?(?:.*?on (.++))?");
     dj_captures found;
-    if (!dj_line_matches(&found, &event, line) ||
-        (!found.group[1].len && !dj_slice_has(line, DJ_S(" on "))))
+    if (!dj_line_matches(NULL, &event, line))
         return false;
-    if (dj_slice_equal(found.group[2], DJ_S("closed")) &&
-        !dj_slice_equal(thread->state, DJ_S("open"))) {
+    if (dj_line_matches(&found, &closing, line) && !dj_slice_equal(thread->state, DJ_S("open"))) {
         thread->state = DJ_S("closed");
-        thread->closed_at = DJ_MAX(thread->closed_at, dj_posts_date(reading, found.group[4]));
-        thread->state_reason =
-            dj_slice_has(found.group[3], DJ_S(" ")) ? DJ_S("not_planned") : found.group[3];
+        thread->state_reason = found.group[2].len ? DJ_S("not_planned") : found.group[1];
+        thread->closed_at = DJ_MAX(thread->closed_at, dj_posts_date(reading, found.group[3]));
     }
     return true;
 }
@@ -137,16 +138,18 @@ static bool take_event(dj_thread *thread, dj_slice line, dj_reading *reading)
 static void strip_furniture(dj_thread *thread, dj_post *post, dj_post *next, dj_reading *reading)
 {
     dj_slice rest = post->body;
-    for (dj_slice line;
-         dj_take_line(&line, &rest) && take_furniture(dj_slice_trim(line), post, reading);)
+    dj_slice line = {0};
+    while (dj_take_line(&line, &rest) && take_furniture(dj_slice_trim(line), post, reading))
         post->body = rest;
-    while (post->body.len) {
-        size_t last_break = dj_slice_find_last_char(post->body, '\n');
-        size_t start = last_break == DJ_NOWHERE ? 0 : last_break;
-        dj_slice line = dj_slice_trim(dj_slice_from(post->body, start));
-        if (!take_furniture(line, next, reading) && !take_event(thread, line, reading))
+    for (bool awaits_actor = false; post->body.len;) {
+        rest = post->body;
+        line = dj_take_last_line(&rest);
+        bool is_actor = awaits_actor && dj_line_matches(NULL, &lone_login, line);
+        bool is_event = take_event(thread, line, reading);
+        if (!is_actor && !is_event && !take_furniture(line, next, reading))
             break;
-        post->body.len = start;
+        awaits_actor = is_event && line.ptr[0] != '@';
+        post->body = rest;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "kb/base/pattern.h"
 #include "kb/base/text.h"
+#include "kb/known/entry.h"
 #include "kb/store/export.h"
 
 enum {
@@ -83,6 +84,8 @@ static dejalog_status read_text(dj_reading *reading, dj_input *input)
     DJ_TRY(dj_input_text(&text, reading->arena, input, DJ_MAX_DOCUMENT));
     if (dj_slice_trim(text).len == 0)
         return dj_fail(DEJALOG_INVALID, "an empty file");
+    if (reading->kind != DJ_NAME_LOG && dj_entry_recognise(text))
+        return reading->reader->word(reading->reader->payload, DJ_WORD_ENTRY, text);
     dejalog_status status = DEJALOG_NOT_FOUND;
     for (size_t i = 0; i < DJ_COUNT(text_formats) && status == DEJALOG_NOT_FOUND; i++)
         status = text_formats[i](reading, text);

@@ -22,7 +22,8 @@ typedef struct {
 
 /* Files that speak for the maintainers, and so are read only from a source that is trusted. */
 typedef enum {
-    DJ_WORD_MARKS /* written by `dejalog export` */
+    DJ_WORD_MARKS, /* written by `dejalog export` */
+    DJ_WORD_ENTRY  /* a known error */
 } dj_word_kind;
 
 /* What the callbacks are given is borrowed for the call. */

@@ -43,11 +43,9 @@ static dj_slice without_footer(dj_slice text)
 {
     static const char *const footers[] = {"[Export of Github issue", "--------------------"};
     for (size_t i = 0; i < DJ_COUNT(footers); i++) {
-        text = dj_slice_trim_end(text);
-        size_t last_break = dj_slice_find_last_char(text, '\n');
-        if (last_break != DJ_NOWHERE &&
-            dj_slice_starts(dj_slice_from(text, last_break + 1), dj_slice_of(footers[i])))
-            text.len = last_break;
+        dj_slice rest = text;
+        if (dj_slice_starts(dj_take_last_line(&rest), dj_slice_of(footers[i])))
+            text = rest;
     }
     return text;
 }

@@ -91,10 +91,9 @@ static dejalog_status report_fault(json_file *file, dejalog_status status, bool 
         return status;
     if (++file->faults > MOST_BAD_RECORDS)
         return dj_fail(DEJALOG_INVALID, "given up after %d bad records", MOST_BAD_RECORDS);
-    dj_status_set_message("the record at line %zu: %s", file->record->line,
-                          dejalog_status_message());
-    reader->bad_record(reader->payload,
-                       dj_arena_copy(&file->scratch, dj_slice_of(dejalog_status_message())).ptr);
+    dj_slice reason = dj_arena_format(&file->scratch, "the record at line %zu: %s",
+                                      file->record->line, dejalog_status_message());
+    reader->bad_record(reader->payload, reason.ptr);
     return DEJALOG_OK;
 }
 

@@ -91,13 +91,9 @@ static dj_slice without_divider(dj_slice body)
 {
     static dj_pattern divider =
         DJ_PATTERN("(?i)^(?:-{3,}|\\*{3,}|#{1,6} +(?:comments|replies|discussion(?: history)?))$");
-    for (;;) {
-        size_t last_break = dj_slice_find_last_char(body, '\n');
-        size_t start = last_break == DJ_NOWHERE ? 0 : last_break;
-        if (!dj_line_matches(NULL, &divider, dj_slice_trim(dj_slice_from(body, start))))
-            return body;
-        body = dj_slice_trim_end(dj_slice_range(body, 0, start));
-    }
+    for (dj_slice rest = body; dj_line_matches(NULL, &divider, dj_take_last_line(&rest));)
+        body = rest;
+    return body;
 }
 
 static bool take_title(dj_slice *out, dj_slice *text)

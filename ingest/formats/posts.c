@@ -20,6 +20,15 @@ bool dj_take_filled_line(dj_slice *out, dj_slice *rest)
     return false;
 }
 
+dj_slice dj_take_last_line(dj_slice *text)
+{
+    dj_slice whole = dj_slice_trim_end(*text);
+    size_t last_break = dj_slice_find_last_char(whole, '\n');
+    size_t start = last_break == DJ_NOWHERE ? 0 : last_break;
+    *text = dj_slice_trim_end(dj_slice_range(whole, 0, start));
+    return dj_slice_trim(dj_slice_from(whole, start));
+}
+
 dj_slice dj_body_trim(dj_slice body)
 {
     dj_slice blank = dj_slice_range(body, 0, body.len - dj_slice_trim_start(body).len);

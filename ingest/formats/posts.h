@@ -33,6 +33,8 @@ void dj_posts_open_with_first(dj_thread *thread);
 bool dj_line_matches(dj_captures *out, dj_pattern *pattern, dj_slice line);
 /* The next line that is not blank, trimmed. */
 bool dj_take_filled_line(dj_slice *out, dj_slice *rest);
+/* Takes the last line off `*text`, with the space before it, and gives that line trimmed. */
+dj_slice dj_take_last_line(dj_slice *text);
 /* Without the blank lines around it; the first line keeps its indentation. */
 dj_slice dj_body_trim(dj_slice body);
 

@@ -110,8 +110,10 @@ static dejalog_status gather(dj_records *r)
     size_t first_line = r->line;
     dj_buf_reset(&r->text);
     do {
-        if (peek(r) == END)
+        if (peek(r) == END) {
+            DJ_TRY(r->status);
             return dj_fail(DEJALOG_INVALID, "broken JSON: the file ends inside a record");
+        }
         size_t line = r->line;
         size_t length = scan(&at, r->piece);
         dj_buf_add(&r->text, dj_slice_range(r->piece, 0, length));

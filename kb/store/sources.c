@@ -58,12 +58,11 @@ void dj_source_delete(dj_db *db, int64_t id)
 dj_slices dj_source_repos(dj_arena *arena, dj_db *db, int64_t id)
 {
     dj_slices names = {0};
-    for (dj_query q =
-             dj_db_query(db,
-                         "SELECT name FROM repos WHERE id IN (SELECT repo_id " COPIES_OF_SOURCE
-                         ") ORDER BY name",
-                         DJ_BIND(DJ_INT(id)));
-         dj_query_next(&q);)
+    static const char sql[] =
+        "SELECT name FROM repos WHERE id IN (SELECT repo_id " COPIES_OF_SOURCE
+        " UNION SELECT repo_id FROM source_entries CROSS JOIN source_files ON id = file_id "
+        "WHERE source_id = ?1) ORDER BY name";
+    for (dj_query q = dj_db_query(db, sql, DJ_BIND(DJ_INT(id))); dj_query_next(&q);)
         *DJ_PUSH(arena, &names) = dj_query_copy(&q, arena, 0);
     return names;
 }
@@ -80,7 +79,8 @@ dj_source_files dj_source_files_of(dj_arena *arena, dj_db *db, int64_t source_id
 {
     static const char sql[] =
         "SELECT id, path_hash, path, stamp, "
-        "(SELECT count(*) FROM source_copies WHERE file_id = f.id AND stale = 0) "
+        "(SELECT count(*) FROM source_copies WHERE file_id = f.id AND stale = 0) + "
+        "(SELECT count(*) FROM source_entries WHERE file_id = f.id AND stale = 0) "
         "FROM source_files f WHERE source_id = ?1";
     dj_source_files files = {0};
     for (dj_query q = dj_db_query(db, sql, DJ_BIND(DJ_INT(source_id))); dj_query_next(&q);)
@@ -104,11 +104,18 @@ int64_t dj_source_file_add(dj_db *db, int64_t source_id, dj_slice path)
     return id;
 }
 
+static void set_stale(dj_db *db, int64_t file_id, bool stale)
+{
+    const dj_value *values = DJ_BIND(DJ_INT(file_id), DJ_INT(stale));
+    dj_db_run(db, "UPDATE source_copies SET stale = ?2 WHERE file_id = ?1 AND stale != ?2", values);
+    dj_db_run(db, "UPDATE source_entries SET stale = ?2 WHERE file_id = ?1", values);
+}
+
 void dj_source_file_doubt(dj_db *db, int64_t id, bool gone)
 {
     dj_db_run(db, "UPDATE source_files SET stamp = 0, gone = ?2 WHERE id = ?1",
               DJ_BIND(DJ_INT(id), DJ_INT(gone)));
-    dj_db_run(db, "UPDATE source_copies SET stale = 1 WHERE file_id = ?1", DJ_BIND(DJ_INT(id)));
+    set_stale(db, id, true);
 }
 
 void dj_source_file_settle(dj_db *db, int64_t id, uint64_t stamp)
@@ -119,8 +126,7 @@ void dj_source_file_settle(dj_db *db, int64_t id, uint64_t stamp)
 
 void dj_source_file_excuse(dj_db *db, int64_t id)
 {
-    dj_db_run(db, "UPDATE source_copies SET stale = 0 WHERE file_id = ?1 AND stale = 1",
-              DJ_BIND(DJ_INT(id)));
+    set_stale(db, id, false);
 }
 
 void dj_source_file_reopen(dj_db *db, int64_t id)

@@ -23,7 +23,7 @@ void dj_source_save(dj_db *db, dj_source *source);
 /* It must have no files left. */
 void dj_source_delete(dj_db *db, int64_t id);
 
-/* The names of the repositories that it has threads in. */
+/* The names of the repositories that it has anything in. */
 dj_slices dj_source_repos(dj_arena *arena, dj_db *db, int64_t id);
 int64_t dj_source_thread_count(dj_db *db, int64_t id);
 
@@ -32,7 +32,7 @@ typedef struct {
     uint64_t path_hash;
     dj_slice path;  /* redacted */
     uint64_t stamp; /* 0 if it is to be read */
-    int64_t holds;  /* how many threads */
+    int64_t holds;  /* how many threads and known entries */
 } dj_source_file;
 
 typedef DJ_ARRAY(dj_source_file) dj_source_files;

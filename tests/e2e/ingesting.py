@@ -43,7 +43,8 @@ def stored(dejalog):
     threads = query(
         dejalog,
         "SELECT threads.id, name AS repo, private, number, title, url, state, state_reason, created_at,"
-        " closed_at, labels, snippet FROM threads JOIN repos ON repos.id = repo_id ORDER BY title, name, number",
+        " closed_at, labels, snippet FROM threads JOIN repos ON repos.id = repo_id"
+        " ORDER BY title, name, number",
     )
     posts = {}
     for post in query(dejalog, "SELECT * FROM posts ORDER BY id"):

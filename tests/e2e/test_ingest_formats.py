@@ -176,7 +176,7 @@ def test_a_fence_left_open_does_not_swallow_the_replies(dejalog):
 
 
 def test_the_sections_of_a_form_are_not_speakers(dejalog):
-    body = "## Environment\n\n**OS:** Debian 12\n**torch:** 2.1.0\n\n## Steps\n\n@staticmethod\n\n## logs\n\nNone."
+    body = "## Environment\n\n**OS:** Debian 12\n**torch:** 2.1.0\n\n## Steps\n\n@staticmethod\n\n## logs"
     [one], _ = read(dejalog, {"a.md": f"# Title\n\n{body}"})
     assert (one["title"], talk(one)) == ("Title", [("", body)])
 

@@ -49,3 +49,12 @@ CREATE TABLE given_numbers (
     PRIMARY KEY (repo_id, number)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX given_numbers_by_identity ON given_numbers (repo_id, identity);
+
+-- The files that hold a team's known entry. It too stays as long as any does.
+CREATE TABLE source_entries (
+    file_id INTEGER NOT NULL REFERENCES source_files,
+    repo_id INTEGER NOT NULL, -- with slug, the entry
+    slug    TEXT NOT NULL,
+    stale   INTEGER NOT NULL, -- 1: not seen since its file changed
+    PRIMARY KEY (file_id, repo_id, slug)
+) STRICT, WITHOUT ROWID;
