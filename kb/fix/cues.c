@@ -17,7 +17,7 @@ enum {
     LONGEST_FORM = 1024,
     MOST_FINDS = 64,
     NOT_REACH = 3,  /* in words: "did not seem to work" */
-    HEDGE_REACH = 5 /* "let me know if the change above works" */
+    HEDGE_REACH = 7 /* "let me know if the change above works" */
 };
 
 /* Of overlapping phrases with these cues only the longest counts. */
@@ -230,7 +230,7 @@ static dj_cues put_in_plain_form(plain_form *form, unsigned *classes, dj_slice c
         else
             add_word(form, dj_slice_of(PLACEHOLDERS[word.kind]));
         bool is_name = word.kind <= DJ_WORD_CODE && !(own & DJ_VOCABULARY_COMMON);
-        before_name = is_name && !word.pause ? before : 0;
+        before_name = !is_name || word.pause ? 0 : before_name ? before_name : before;
         *classes |= own;
         if (dj_word_is_concrete(&word))
             cues |= DJ_CUE_CONCRETE;

@@ -41,8 +41,9 @@ static void add_parts(dj_names *names, const dj_reading *reading, dj_slice text)
         size_t start = at;
         if (!dj_is_alnum(text.ptr[at]))
             continue;
-        while (at < text.len && (dj_is_word(text.ptr[at]) || text.ptr[at] == '-' ||
-                                 (text.ptr[at] == '.' && dj_is_digit(text.ptr[at - 1]))))
+        while (at < text.len &&
+               (dj_is_word(text.ptr[at]) || text.ptr[at] == '-' ||
+                (text.ptr[at] == '.' && at + 1 < text.len && dj_is_word(text.ptr[at + 1]))))
             at++;
         dj_slice part = dj_slice_range(text, start, at);
         bool program = dj_vocabulary_of(part) & DJ_VOCABULARY_PROGRAM;

@@ -31,7 +31,7 @@ static bool leads_in(const dj_piece *piece)
            (piece->heading || dj_slice_ends(text, DJ_S(":")) || dj_slice_ends(text, DJ_S(",")));
 }
 
-static bool stands_alone(const dj_reading *reading, dj_span span)
+bool dj_passage_stands_alone(const dj_reading *reading, dj_span span)
 {
     dj_cues cues = dj_pieces_cues(&reading->pieces, span);
     if (cues & (DJ_CUE_CONCRETE | DJ_CUE_RELEASED | DJ_CUE_PATCH))
@@ -62,7 +62,7 @@ static size_t extend_back(const dj_reading *reading, dj_span core, size_t floor)
     if (first < core.first || first == floor || (pieces->items[first].cues & DJ_CUE_ALTERNATIVE) ||
         pieces->items[first].marker.len)
         return first;
-    bool alone = stands_alone(reading, core);
+    bool alone = dj_passage_stands_alone(reading, core);
     for (size_t taken = 0; taken < SENTENCES_BEFORE && first > floor; taken++) {
         dj_span before = dj_pieces_sentence(pieces, first - 1);
         dj_cues cues = dj_pieces_cues(pieces, before);

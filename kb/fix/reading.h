@@ -79,6 +79,8 @@ bool dj_reports_success(const dj_reading *reading, const dj_turn *turn, size_t a
 /* passage.c: the pieces around `core` that it needs to be understood; none before `floor`. */
 dj_span dj_passage_around(const dj_reading *reading, const dj_turn *turn, dj_span core,
                           size_t floor);
+/* Whether it names what it is about. */
+bool dj_passage_stands_alone(const dj_reading *reading, dj_span span);
 /* The first sentence of `span` that states a cost; empty if none does. */
 dj_span dj_passage_cost(const dj_reading *reading, dj_span span);
 

@@ -23,8 +23,9 @@ static bool is_word(const dj_word *word, const char *text)
 
 static bool says_fixed(const dj_word *word)
 {
-    static const char *const verbs[] = {"fixed", "resolved", "solved",  "addressed", "released",
-                                        "fix",   "landed",   "shipped", "included",  "available"};
+    static const char *const verbs[] = {"fixed",    "resolved",  "solved", "addressed",
+                                        "released", "fix",       "landed", "shipped",
+                                        "included", "available", "be"};
     for (size_t i = 0; i < DJ_COUNT(verbs); i++)
         if (is_word(word, verbs[i]))
             return true;
@@ -48,6 +49,14 @@ static void read_after_version(dj_release *release, dj_slice rest)
     }
 }
 
+/* The first version of "1.13 to 1.14". */
+static bool is_left_behind(dj_slice rest)
+{
+    dj_word link, next;
+    return dj_word_take(&link, &rest) && is_word(&link, "to") && dj_word_take(&next, &rest) &&
+           next.kind == DJ_WORD_VERSION;
+}
+
 /* Reads "in [PACKAGE] VERSION" or "[PACKAGE] to VERSION". */
 static bool read_version(dj_release *release, dj_slice rest)
 {
@@ -55,6 +64,8 @@ static bool read_version(dj_release *release, dj_slice rest)
     size_t names = 0;
     dj_word word;
     for (size_t i = 0; i <= VERSION_REACH && dj_word_take(&word, &rest); i++) {
+        if (word.kind == DJ_WORD_VERSION && is_left_behind(rest))
+            continue;
         if (word.kind == DJ_WORD_VERSION) {
             release->version = word.text;
             release->package = names == 1 ? package : (dj_slice){0};
@@ -74,7 +85,8 @@ static bool read_version(dj_release *release, dj_slice rest)
     return false;
 }
 
-static void read_clause(dj_release *release, const dj_piece *clause)
+/* `released` says that the passage is about a fix in the project, wherever it names the version. */
+static void read_clause(dj_release *release, const dj_piece *clause, bool released)
 {
     bool claims = clause->cues & (DJ_CUE_RELEASED | DJ_CUE_PATCH);
     dj_slice rest = clause->text;
@@ -84,10 +96,12 @@ static void read_clause(dj_release *release, const dj_piece *clause)
             release->change = word.text;
         if (release->version.len || word.kind != DJ_WORD_PLAIN)
             continue;
-        if (claims && says_fixed(&word))
+        bool upgrade = dj_vocabulary_of(word.text) & DJ_VOCABULARY_UPGRADE;
+        if (released && (upgrade || says_fixed(&word)) &&
+            (claims || !(clause->cues & (DJ_CUES_FAILURE | DJ_CUE_NOT))))
             read_version(release, rest);
-        else if ((dj_vocabulary_of(word.text) & DJ_VOCABULARY_UPGRADE) &&
-                 (clause->cues & (DJ_CUE_WORKED | DJ_CUE_OVER)) && read_version(release, rest))
+        else if (upgrade && (clause->cues & (DJ_CUE_WORKED | DJ_CUE_OVER)) &&
+                 read_version(release, rest))
             release->of_project = false; /* anything at all may have been upgraded */
     }
 }
@@ -95,9 +109,11 @@ static void read_clause(dj_release *release, const dj_piece *clause)
 dj_release dj_release_find(const dj_pieces *pieces, dj_span passage)
 {
     dj_release release = {0};
+    bool released = dj_pieces_cues(pieces, passage) & (DJ_CUE_RELEASED | DJ_CUE_PATCH);
     for (size_t i = passage.first; i < passage.end; i++)
-        if (pieces->items[i].cues & (DJ_CUE_RELEASED | DJ_CUE_PATCH | DJ_CUE_WORKED | DJ_CUE_OVER))
-            read_clause(&release, &pieces->items[i]);
+        if (pieces->items[i].kind == DJ_PIECE_CLAUSE &&
+            (released || (pieces->items[i].cues & DJ_CUES_SUCCESS)))
+            read_clause(&release, &pieces->items[i], released);
     if (release.version.len > LONGEST_NAME || release.package.len > LONGEST_NAME)
         return (dj_release){.change = release.change};
     if (release.version.len && !dj_is_digit(release.version.ptr[0]))

@@ -61,6 +61,22 @@ static bool is_code(const finder *f, size_t at)
     return at < f->turn->pieces.end && f->pieces[at].kind == DJ_PIECE_CODE;
 }
 
+/* "It works" is a success only from one who had the trouble, has changed something and is content.
+ */
+static bool works_at_last(const dj_turn *turn, dj_cues cues)
+{
+    bool had_it = turn->by_reporter ||
+                  (!turn->by_maintainer && (turn->cues & (DJ_CUE_AFFECTED | DJ_CUE_THANKS)));
+    if (!had_it || (cues & (DJ_CUE_BROKEN | DJ_CUE_ADVICE)))
+        return false;
+    bool content = !(turn->cues & (DJ_CUES_FAILURE | DJ_CUE_QUESTION));
+    if (cues & DJ_CUE_SINCE)
+        return content || !turn->by_reporter || (turn->cues & DJ_CUE_THANKS);
+    return content &&
+           ((turn->cues & DJ_CUE_THANKS) || (turn->by_reporter && (cues & DJ_CUE_TRIED)) ||
+            (turn->last_word && (turn->cues & (DJ_CUE_HOW | DJ_CUE_CAUSE))));
+}
+
 bool dj_reports_success(const dj_reading *reading, const dj_turn *turn, size_t at)
 {
     dj_cues cues = reading->pieces.items[at].cues;
@@ -76,17 +92,11 @@ bool dj_reports_success(const dj_reading *reading, const dj_turn *turn, size_t a
     /* A report is full of what does work, for comparison. */
     if (is_opening(turn))
         return cues & DJ_CUE_WORKED;
-    if (cues & (DJ_CUE_WORKED | DJ_CUE_OVER))
-        return true;
-    if (cues & (DJ_CUE_BROKEN | DJ_CUE_ADVICE))
-        return false;
-    bool content = !(turn->cues & DJ_CUES_FAILURE);
-    bool had_it = turn->by_reporter ||
-                  (!turn->by_maintainer && (turn->cues & (DJ_CUE_AFFECTED | DJ_CUE_THANKS)));
-    return had_it && ((cues & DJ_CUE_SINCE) || (content && (turn->cues & DJ_CUE_THANKS)) ||
-                      (content && turn->by_reporter && (cues & DJ_CUE_TRIED)) ||
-                      (turn->last_word && (cues & DJ_CUE_HOW) &&
-                       !(turn->cues & (DJ_CUE_FAILED | DJ_CUE_QUESTION))));
+    /* "A did not help, but B works". */
+    bool contrasted = (cues & DJ_CUE_HOW) && !(cues & DJ_CUE_BROKEN) && dj_is_affected(turn) &&
+                      at > turn->pieces.first &&
+                      (reading->pieces.items[at - 1].cues & DJ_CUE_FAILED);
+    return (cues & (DJ_CUE_WORKED | DJ_CUE_OVER)) || contrasted || works_at_last(turn, cues);
 }
 
 /* Without associations, as in a text file, whoever closes the thread is taken to know. */
@@ -99,16 +109,6 @@ static bool would_know(const dj_thread *thread, const dj_turn *turn)
            (contributor && thread->closed_at);
 }
 
-static bool names_nothing(const finder *f, dj_span passage)
-{
-    dj_cues pointed = DJ_CUE_ACTION | DJ_CUE_LINK | DJ_CUE_RELEASED | DJ_CUE_PATCH;
-    if (dj_pieces_cues(&f->reading->pieces, passage) & pointed)
-        return false;
-    dj_names names = {0};
-    dj_names_add(&names, f->reading, passage);
-    return !dj_names_weight(&names);
-}
-
 static int passage_points(const finder *f, dj_span passage)
 {
     for (size_t i = passage.first; i < passage.end; i++)
@@ -116,7 +116,8 @@ static int passage_points(const finder *f, dj_span passage)
             return WITH_CODE;
     if (dj_pieces_cues(&f->reading->pieces, passage) & DJ_CUE_CONCRETE)
         return SPECIFIC;
-    return names_nothing(f, passage) ? VAGUE : 0;
+    bool points = dj_pieces_cues(&f->reading->pieces, passage) & (DJ_CUE_ACTION | DJ_CUE_LINK);
+    return points || dj_passage_stands_alone(f->reading, passage) ? 0 : VAGUE;
 }
 
 static int post_points(const dj_turn *turn)

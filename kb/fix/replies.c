@@ -19,6 +19,7 @@ enum {
     AGE_PENALTY = 5,       /* for each post in between */
     UNTIED_REACH = 6,      /* posts */
     SECOND_THOUGHT = 2,    /* posts within which "no, it does work" may follow a refutation */
+    REFUTED = 20,
     THANKED = 8,
     ACCEPTED = 14, /* thanked by a reporter who then asks for no more */
     CONFIRMED = 30
@@ -137,7 +138,8 @@ static bool can_be_meant(const reply *r, const dj_remedy *remedy, const verdict 
 
 static int rank_of(const reply *r, const dj_remedy *remedy)
 {
-    return remedy->strength - AGE_PENALTY * (r->turn->position - remedy->turn->position);
+    return remedy->strength - (remedy->refuted_in ? REFUTED : 0) -
+           AGE_PENALTY * (r->turn->position - remedy->turn->position);
 }
 
 static dj_remedy *find_tied(const reply *r, const verdict *said)
@@ -216,11 +218,12 @@ static bool names_own_deed(const verdict *said)
     return (said->cues & (DJ_CUE_HOW | DJ_CUE_TRIED)) && dj_names_weight(&said->names);
 }
 
+/* Whether the reply tells of a remedy of its own, as "turning it off helped" does not. */
 static bool has_own_success(const reply *r)
 {
     const dj_remedy *end = r->reading->remedies.items + r->reading->remedies.count;
     for (const dj_remedy *own = r->end; own < end; own++)
-        if (own->confirmed_in)
+        if (own->confirmed_in && dj_passage_stands_alone(r->reading, own->passage))
             return true;
     return false;
 }
@@ -237,7 +240,8 @@ static void apply_success(const reply *r, const verdict *said, bool sure)
     const dj_turn *turn = r->turn;
     bool grateful = turn->cues & DJ_CUE_THANKS, outright = said->cues & DJ_CUE_WORKED;
     bool had_it = turn->by_reporter || grateful || (turn->cues & DJ_CUE_AFFECTED);
-    if (!dj_is_affected(turn) || !(sure || (had_it && !(turn->cues & DJ_CUES_FAILURE))))
+    if (!dj_is_affected(turn) ||
+        !(sure || (had_it && !(turn->cues & (DJ_CUES_FAILURE | DJ_CUE_QUESTION)))))
         return;
     int least = outright || (sure && (grateful || turn->last_word)) ? 0 : DJ_SHOWN_STRENGTH;
     dj_remedy *remedy = find_tied(r, said);
@@ -245,6 +249,15 @@ static void apply_success(const reply *r, const verdict *said, bool sure)
         remedy = find_last_offered(r, said, least);
     if (remedy && remedy->strength >= least && !only_asks(r, remedy))
         confirm(r, remedy, said->subject.first);
+}
+
+/* The author's account of trying somebody's remedy is not one more thing that was tried. */
+static void forget_own_attempt(const reply *r, dj_span subject)
+{
+    const dj_remedy *end = r->reading->remedies.items + r->reading->remedies.count;
+    for (dj_remedy *own = r->end; own < end; own++)
+        if (is_own_attempt(own) && within(own->passage, subject.first))
+            *own = (dj_remedy){.turn = own->turn, .passage = own->passage, .named = true};
 }
 
 static void apply_failure(const reply *r, const verdict *said)
@@ -265,6 +278,8 @@ static void apply_failure(const reply *r, const verdict *said)
     for (dj_remedy *other = r->first; other < r->end; other++)
         if (other == remedy || (!named && other->turn == remedy->turn))
             refute(r, other);
+    if (named)
+        forget_own_attempt(r, said->subject);
 }
 
 /* Thanks with no complaint is no confirmation, but shows that an answer was of use. */

@@ -22,6 +22,11 @@ static bool is_curly_mark(dj_slice text, size_t at)
            text.ptr[at + 1] == '\x80';
 }
 
+static bool is_emoji(dj_slice text)
+{
+    return dj_slice_starts(text, DJ_S("\xF0\x9F"));
+}
+
 bool dj_is_version(dj_slice text)
 {
     size_t at = text.len && dj_lower(text.ptr[0]) == 'v' ? 1 : 0;
@@ -173,7 +178,7 @@ bool dj_word_take(dj_word *out, dj_slice *rest)
         size_t length = word_length(*rest);
         out->text = trim_marks(dj_slice_range(*rest, 0, length), &out->pause);
         *rest = dj_slice_from(*rest, length);
-        if (out->text.len) {
+        if (out->text.len && !is_emoji(out->text)) {
             out->kind = kind_of(out->text);
             out->pause |= dj_slice_starts(*rest, DJ_S(" - "));
             return true;

@@ -1,0 +1,45 @@
+/* A form feed parts the posts, and a post's first byte picks its author. */
+#include "tests/fuzz/target.h"
+
+#include "kb/base/text.h"
+#include "kb/fix/fix.h"
+
+#include <assert.h>
+
+static dj_post post_of(dj_slice text)
+{
+    static const char *const authors[] = {"ann", "bob", "max", ""};
+    size_t who = text.len ? (unsigned char)text.ptr[0] % DJ_COUNT(authors) : 0;
+    return (dj_post){.author = dj_slice_of(authors[who]),
+                     .association = who == 2 ? DJ_S("MEMBER") : DJ_S("NONE"),
+                     .body = text};
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    dj_arena arena = {0};
+    dj_slice rest = dj_text_repair(&arena, (dj_slice){(const char *)data, size}), text = {0};
+    dj_take_field(&text, &rest, '\f');
+    dj_thread thread = {.opening = post_of(text)};
+    while (dj_take_field(&text, &rest, '\f'))
+        *DJ_PUSH(&arena, &thread.comments) = post_of(text);
+    dj_log *logs = DJ_NEW(&arena, dj_log, thread.comments.count + 1);
+    for (int i = DJ_OPENING_POST; i < (int)thread.comments.count; i++)
+        dj_log_read(&logs[i + 1], &arena, dj_thread_post(&thread, i)->body);
+
+    dj_fix_query query = {.error_key = logs->errors.count ? logs->errors.items[0].key : 0};
+    dj_fix_source *source = DJ_PUSH(&arena, &query.sources);
+    source->found = dj_fix_find(&arena, &thread, logs);
+    if (size % 2)
+        *DJ_PUSH(&arena, &source->rulings) =
+            (dj_ruling){.kind = DJ_RULING_PIN, .position = DJ_OPENING_POST, .post = thread.opening};
+    cJSON *answer = dj_json_new_object(&arena);
+    dj_fix_present(answer, &arena, &query);
+
+    dj_slice status = dj_json_get_text(dj_json_get(answer, "fix"), "status");
+    assert(status.len && !dj_slice_equal(status, DJ_S("failed")));
+    dj_slice printed = dj_json_print(&arena, answer);
+    assert(dj_text_repair(&arena, printed).ptr == printed.ptr);
+    dj_arena_clear(&arena);
+    return 0;
+}
