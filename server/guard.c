@@ -79,11 +79,11 @@ static dejalog_status check_site(dj_request *request)
     bool own_origin = has_own_origin(request);
     request->is_local = dj_address_is_loopback(request->client) && to_loopback && own_origin &&
                         !was_forwarded(request);
-    if (!dj_door_is_loopback(server->door) && server->options.public_hosts.count == 0)
+    if (!server->listener->is_loopback && server->options.public_hosts.count == 0)
         return DEJALOG_OK;
     /* An address cannot be pointed elsewhere, and is what health checks and scrapers use. */
     dj_address address;
-    bool by_address = !dj_door_is_loopback(server->door) && dj_address_parse(&address, host);
+    bool by_address = !server->listener->is_loopback && dj_address_parse(&address, host);
     if (!to_loopback && !by_address && !is_public_host(server, host))
         return dj_fail(DEJALOG_DENIED, "this server does not answer to that Host; behind a proxy, "
                                        "give its public name with --public-host");

@@ -54,33 +54,36 @@ static void mend_html(dj_arena *arena, cmark_node *node, cmark_node_type as)
     cmark_node_free(node);
 }
 
-/* An image becomes a link to it; a link that would lead into our own page becomes its text. */
-static void mend_link(cmark_node *node)
-{
-    const char *url = cmark_node_get_url(node);
-    bool is_image = cmark_node_get_type(node) == CMARK_NODE_IMAGE;
-    bool is_safe = dj_pattern_find(NULL, &safe_link, dj_slice_of(url));
-    if (is_safe && !is_image)
-        return;
-    if (is_safe && cmark_node_get_type(cmark_node_parent(node)) != CMARK_NODE_LINK) {
-        cmark_node_set_type(node, CMARK_NODE_LINK);
-        if (!cmark_node_first_child(node)) {
-            cmark_node *label = cmark_node_new(CMARK_NODE_TEXT);
-            cmark_node_set_literal(label, "image");
-            cmark_node_append_child(node, label);
-        }
-        return;
-    }
-    while (cmark_node_first_child(node) &&
-           cmark_node_insert_before(node, cmark_node_first_child(node)))
-        continue;
-    cmark_node_free(node);
-}
-
 static dj_slice text_of(cmark_node *node)
 {
     bool is_text = cmark_node_get_type(node) == CMARK_NODE_TEXT;
     return dj_slice_of(is_text ? cmark_node_get_literal(node) : NULL);
+}
+
+static void insert_link_before(cmark_node *image)
+{
+    cmark_node *link = cmark_node_new(CMARK_NODE_LINK);
+    cmark_node *label = cmark_node_new(CMARK_NODE_TEXT);
+    cmark_node *description = cmark_node_first_child(image);
+    cmark_node_set_url(link, cmark_node_get_url(image));
+    cmark_node_set_literal(label, text_of(description).len ? text_of(description).ptr : "image");
+    cmark_node_append_child(link, label);
+    if (!cmark_node_insert_before(image, link))
+        cmark_node_free(link);
+}
+
+/* An image becomes a link to it; a link that would lead into our own page becomes its text. */
+static void mend_link(cmark_node *node)
+{
+    bool is_safe = dj_pattern_find(NULL, &safe_link, dj_slice_of(cmark_node_get_url(node)));
+    if (is_safe && cmark_node_get_type(node) == CMARK_NODE_LINK)
+        return;
+    if (is_safe && cmark_node_get_type(cmark_node_parent(node)) != CMARK_NODE_LINK)
+        insert_link_before(node);
+    else
+        while (cmark_node_insert_before(node, cmark_node_first_child(node)))
+            continue;
+    cmark_node_free(node);
 }
 
 /* "__init__.py" and "__call__(" are names, not bold words. */

@@ -41,7 +41,8 @@ static dejalog_status start_parts(dj_server *server)
     const dj_server_options *options = &server->options;
     DJ_TRY(read_proxies(server));
     DJ_TRY(check_public_hosts(options));
-    DJ_TRY(dj_door_new(&server->door, arena, options->listen));
+    DJ_TRY(dj_listener_open(&server->listener, arena, options->listen));
+    DJ_TRY(dj_door_new(&server->door, arena, server->listener));
     server->public_uploads = dj_budget_new(arena, UPLOAD_MEMORY);
     server->maintainer_uploads = dj_budget_new(arena, UPLOAD_MEMORY);
     server->request_rate = dj_rate_new(arena, options->rate_limit, DJ_MINUTE);
@@ -75,7 +76,7 @@ dejalog_status dj_server_start(dj_server **out, const dj_server_options *options
 
 const char *dj_server_url(const dj_server *server)
 {
-    return dj_door_url(server->door);
+    return server->listener->url;
 }
 
 void dj_server_stop(dj_server *server)

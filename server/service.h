@@ -15,6 +15,7 @@ struct dj_server {
     dj_arena arena;
     dj_server_options options;
     DJ_ARRAY(dj_address_range) trusted_proxies;
+    dj_listener *listener;
     dj_door *door;
     struct MHD_Daemon *daemon;
     dj_lane *write_lane, *slow_lane;

@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -15,8 +13,7 @@ enum {
     TICK_MS = 200,
     LINGER_MS = 10000,
     MOST_LINGERING = 64,
-    DROPPED_AT_ONCE = 1 << 24,
-    LAST_PORT = 65535
+    DROPPED_AT_ONCE = 1 << 24
 };
 
 typedef struct {
@@ -25,9 +22,8 @@ typedef struct {
 } lingerer;
 
 struct dj_door {
-    int listener, bell;
-    const char *url;
-    bool is_loopback;
+    dj_listener *listener;
+    int bell; /* wakes its thread */
     dj_door_host host;
     pthread_t thread;
     _Atomic bool running;
@@ -44,98 +40,20 @@ static void free_door(void *object)
     dj_door *door = object;
     for (size_t i = 0; i < door->lingering_count; i++)
         close(door->lingering[i].fd);
-    if (door->listener >= 0)
-        close(door->listener);
-    if (door->bell >= 0)
-        close(door->bell);
+    close(door->bell);
 }
 
-static void free_addresses(void *list)
+dejalog_status dj_door_new(dj_door **out, dj_arena *arena, dj_listener *listener)
 {
-    freeaddrinfo(list);
-}
-
-/* A bare port means loopback, and ":PORT" every IPv4 address. */
-static dejalog_status resolve(struct addrinfo **out, dj_arena *arena, dj_slice listen)
-{
-    int64_t port = 0;
-    dj_authority place = dj_slice_to_number(&port, listen)
-                             ? (dj_authority){DJ_S("127.0.0.1"), listen}
-                             : dj_authority_split(listen);
-    if (!dj_slice_to_number(&port, place.port) || port > LAST_PORT)
-        return dj_fail(DEJALOG_INVALID,
-                       "cannot listen on \"%.*s\": give HOST:PORT, with a port from 0 to %d",
-                       DJ_FMT(listen), LAST_PORT);
-    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    const char *host = place.host.len ? dj_arena_copy(arena, place.host).ptr : "0.0.0.0";
-    struct addrinfo *list = NULL;
-    int error = getaddrinfo(host, dj_arena_copy(arena, place.port).ptr, &hints, &list);
-    if (error)
-        return dj_fail(DEJALOG_INVALID, "cannot listen on %.*s: %s", DJ_FMT(listen),
-                       gai_strerror(error));
-    dj_arena_on_clear(arena, free_addresses, list);
-    /* Of a name's addresses, IPv4 is the one that every client can reach. */
-    *out = list;
-    for (struct addrinfo *entry = list; entry; entry = entry->ai_next)
-        if (entry->ai_family == AF_INET && (*out)->ai_family != AF_INET)
-            *out = entry;
-    return DEJALOG_OK;
-}
-
-dejalog_status dj_door_new(dj_door **out, dj_arena *arena, const char *where)
-{
-    const int on = 1;
-    struct addrinfo *place = NULL;
-    DJ_TRY(resolve(&place, arena, dj_slice_of(where)));
     dj_door *door = DJ_NEW(arena, dj_door, 1);
     pthread_mutex_init(&door->lock, NULL);
+    door->listener = listener;
     door->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    door->listener = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (door->bell < 0)
+        return dj_fail_errno("cannot start the server");
     dj_arena_on_clear(arena, free_door, door);
-    if (door->bell < 0 || door->listener < 0 ||
-        setsockopt(door->listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-        setsockopt(door->listener, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
-        bind(door->listener, place->ai_addr, place->ai_addrlen) != 0 ||
-        listen(door->listener, SOMAXCONN) != 0 ||
-        getsockname(door->listener, place->ai_addr, &place->ai_addrlen) != 0)
-        return dj_fail_errno("cannot listen on %s", where);
-
-    char port[NI_MAXSERV] = "";
-    getnameinfo(place->ai_addr, place->ai_addrlen, NULL, 0, port, sizeof port, NI_NUMERICSERV);
-    dj_address address = dj_address_of(place->ai_addr);
-    bool is_v6 = !IN6_IS_ADDR_V4MAPPED(&address);
-    door->url = dj_arena_format(arena, "http://%s%s%s:%s/", is_v6 ? "[" : "",
-                                dj_address_format(arena, address).ptr, is_v6 ? "]" : "", port)
-                    .ptr;
-    door->is_loopback = dj_address_is_loopback(address);
     *out = door;
     return DEJALOG_OK;
-}
-
-const char *dj_door_url(const dj_door *door)
-{
-    return door->url;
-}
-
-bool dj_door_is_loopback(const dj_door *door)
-{
-    return door->is_loopback;
-}
-
-dj_visit *dj_door_enter(dj_door *door, int fd, int64_t deadline)
-{
-    dj_visit *visit = dj_malloc(sizeof *visit);
-    visit->fd = fd;
-    visit->deadline = deadline;
-    pthread_mutex_lock(&door->lock);
-    visit->next = door->visits;
-    visit->link = &door->visits;
-    if (visit->next)
-        visit->next->link = &visit->next;
-    door->visits = visit;
-    door->visit_count++;
-    pthread_mutex_unlock(&door->lock);
-    return visit;
 }
 
 /* With the lock held. */
@@ -184,24 +102,44 @@ static void show_out_overdue(dj_door *door, int64_t now)
     pthread_mutex_unlock(&door->lock);
 }
 
-/* False if it is full of connections that all wait for the server. */
-static bool make_room(dj_door *door)
+static bool is_full(const dj_door *door)
 {
-    pthread_mutex_lock(&door->lock);
-    bool is_full = door->visit_count >= door->host.most_visits;
-    dj_visit *nearest = NULL;
-    int64_t soonest = INT64_MAX;
-    for (dj_visit *visit = door->visits; is_full && visit; visit = visit->next) {
+    return door->visit_count >= door->host.most_visits;
+}
+
+/* With the lock held. NULL if every connection is waiting for the server. */
+static dj_visit *least_missed(const dj_door *door)
+{
+    dj_visit *chosen = NULL;
+    int64_t lowest = INT64_MAX;
+    for (dj_visit *visit = door->visits; visit; visit = visit->next) {
         int64_t deadline = visit->deadline;
-        if (deadline && deadline <= soonest) {
-            nearest = visit;
-            soonest = deadline;
+        int64_t rank = visit->is_idle ? INT64_MIN + deadline : deadline;
+        if (deadline && rank <= lowest) {
+            chosen = visit;
+            lowest = rank;
         }
     }
-    if (nearest)
-        show_out(door, nearest);
+    return chosen;
+}
+
+dj_visit *dj_door_enter(dj_door *door, int fd, int64_t deadline)
+{
+    dj_visit *visit = dj_malloc(sizeof *visit);
+    visit->fd = fd;
+    visit->deadline = deadline;
+    pthread_mutex_lock(&door->lock);
+    dj_visit *spare = is_full(door) ? least_missed(door) : NULL;
+    if (spare)
+        show_out(door, spare);
+    visit->next = door->visits;
+    visit->link = &door->visits;
+    if (visit->next)
+        visit->next->link = &visit->next;
+    door->visits = visit;
+    door->visit_count++;
     pthread_mutex_unlock(&door->lock);
-    return !is_full || nearest;
+    return visit;
 }
 
 /* False if it could take nobody in, and should not try again before the next tick. */
@@ -209,9 +147,13 @@ static bool accept_one(dj_door *door)
 {
     struct sockaddr_storage peer;
     socklen_t size = sizeof peer;
-    if (!make_room(door))
+    pthread_mutex_lock(&door->lock);
+    bool has_room = !is_full(door) || least_missed(door);
+    pthread_mutex_unlock(&door->lock);
+    if (!has_room)
         return false;
-    int fd = accept4(door->listener, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int fd =
+        accept4(door->listener->fd, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0)
         return errno == EAGAIN || errno == EINTR || errno == ECONNABORTED;
     door->host.admit(door->host.payload, fd, (struct sockaddr *)&peer, size);
@@ -268,12 +210,11 @@ static void *keep_door(void *object)
             next_tick = now + TICK_MS;
             accepting = true;
         }
-        if (door->cutoff && door->listener >= 0) {
-            close(door->listener);
-            door->listener = -1;
-        }
+        if (door->cutoff)
+            dj_listener_close(door->listener);
         watch[BELL] = (struct pollfd){.fd = door->bell, .events = POLLIN};
-        watch[LISTENER] = (struct pollfd){.fd = accepting ? door->listener : -1, .events = POLLIN};
+        watch[LISTENER] =
+            (struct pollfd){.fd = accepting ? door->listener->fd : -1, .events = POLLIN};
         size_t count = LINGERING + drain_lingering(watch + LINGERING, door, now);
         eventfd_t rings = 0;
         poll(watch, count, (int)(next_tick - now));

@@ -6,7 +6,9 @@
 #ifndef DJ_SERVER_HTTP_DOOR_H
 #define DJ_SERVER_HTTP_DOOR_H
 
-#include "server/http/address.h"
+#include "server/http/listener.h"
+
+#include <sys/socket.h>
 
 typedef struct dj_door dj_door;
 
@@ -16,6 +18,7 @@ typedef struct dj_visit {
     int fd;
     /* By dj_monotonic_ms(), when it is cut off; 0 while it is the one kept waiting. */
     _Atomic int64_t deadline;
+    _Atomic bool is_idle; /* between two requests */
 } dj_visit;
 
 /* Both are called on the door's thread. */
@@ -25,15 +28,12 @@ typedef struct {
     /* A few times a second. */
     void (*tick)(void *payload, int64_t now_ms);
     void *payload;
-    /* With this many open, a newcomer takes the place of whichever is nearest its deadline. */
+    /* With this many open, a newcomer takes the place of an idle one, else of the most behind. */
     size_t most_visits;
 } dj_door_host;
 
-/* Listens on "HOST:PORT" until `arena` is cleared. */
-dejalog_status dj_door_new(dj_door **out, dj_arena *arena, const char *listen);
-/* "http://HOST:PORT/". */
-const char *dj_door_url(const dj_door *door);
-bool dj_door_is_loopback(const dj_door *door);
+/* Lives as long as `arena`. */
+dejalog_status dj_door_new(dj_door **out, dj_arena *arena, dj_listener *listener);
 
 dejalog_status dj_door_open(dj_door *door, const dj_door_host *host);
 /* Stops listening, and brings every deadline forward to `cutoff` at the latest. */

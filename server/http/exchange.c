@@ -288,7 +288,9 @@ static enum MHD_Result take_end(exchange *x)
 void *dj_exchange_announce(void *server, const char *target, struct MHD_Connection *connection)
 {
     (void)target;
-    visit_of(connection)->deadline = stall_deadline(server);
+    dj_visit *visit = visit_of(connection);
+    visit->deadline = stall_deadline(server);
+    visit->is_idle = false;
     return NULL;
 }
 
@@ -321,6 +323,7 @@ static void log_exchange(exchange *x, unsigned status, int64_t microseconds)
 void dj_exchange_end(void *payload, struct MHD_Connection *connection, void **state,
                      enum MHD_RequestTerminationCode why)
 {
+    (void)connection;
     dj_server *server = payload;
     exchange *x = *state;
     if (!x)
@@ -333,7 +336,8 @@ void dj_exchange_end(void *payload, struct MHD_Connection *connection, void **st
         log_exchange(x, status, microseconds);
     if (x->answered_early && why == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         dj_door_linger(server->door, x->visit);
-    visit_of(connection)->deadline = dj_monotonic_ms() + server->options.idle_timeout * 1000;
+    x->visit->deadline = dj_monotonic_ms() + server->options.idle_timeout * 1000;
+    x->visit->is_idle = true;
     drop_body(x);
     dj_arena_clear(&x->arena);
     free(x);
