@@ -6,7 +6,9 @@
 enum {
     WORDS_SAMPLED = 16,
     BYTES_SAMPLED = 240,
-    SHORT_LINE = 3 /* words */
+    LAST_ITEM = 99,
+    CLEAR_LEAD = 3, /* of common words over identifiers */
+    SHORT_LINE = 3  /* words */
 };
 
 bool dj_line_is_output(dj_slice line)
@@ -32,6 +34,8 @@ bool dj_line_is_prose(dj_slice line, bool among_output)
         common += (classes & DJ_VOCABULARY_COMMON) != 0;
         persons += (classes & DJ_VOCABULARY_PERSON) != 0;
         names += word.kind == DJ_WORD_NAME || word.kind == DJ_WORD_SETTING;
+        if (!among_output && common >= names + CLEAR_LEAD)
+            return true;
     }
     if (among_output)
         return common > names && (persons || (last == ':' && common > 1));
@@ -42,12 +46,15 @@ bool dj_line_is_prose(dj_slice line, bool among_output)
 
 bool dj_line_opens_mail_tail(dj_slice line)
 {
-    static dj_pattern tail = DJ_PATTERN(
-        "^(?:On .{6,160} wrote:$|-{3,} ?(?i:original message)|_{20,}$|From: .*@|Sent from my "
-        "|Get Outlook for |You are receiving this |Reply to this email directly"
-        "|.{0,120}(?:\\*\\*\\*@\\*\\*\\*|<[\\w.+-]+@[\\w.-]+>).{0,40}(?:wrote|schrieb|scritto|crit|escribi).{0,30}$"
-        "|.{0,120}\\*\\*\\*@\\*\\*\\*)");
-    return dj_pattern_find(NULL, &tail, dj_slice_range(line, 0, BYTES_SAMPLED));
+    static dj_pattern opening =
+        DJ_PATTERN("^(?:On .{6,160} wrote:$|-{3,} ?(?i:original message)|_{20,}$|Sent from my "
+                   "|Get Outlook for |You are receiving this |Reply to this email directly)");
+    /* Forges hide addresses as ***@***. */
+    static dj_pattern address = DJ_PATTERN("^From: |\\*\\*\\*@\\*\\*\\*|<[\\w.+-]+@[\\w.-]+>.{0,40}"
+                                           "(?:wrote|schrieb|scritto|crit|escribi).{0,30}$");
+    line = dj_slice_range(line, 0, BYTES_SAMPLED);
+    return (strchr("O-_SGYR", line.ptr[0]) && dj_pattern_find(NULL, &opening, line)) ||
+           (dj_slice_find_char(line, '@') != DJ_NOWHERE && dj_pattern_find(NULL, &address, line));
 }
 
 dj_slice dj_line_take_marker(dj_slice *line)
@@ -55,7 +62,7 @@ dj_slice dj_line_take_marker(dj_slice *line)
     dj_slice rest = *line, marker = DJ_S("-");
     int64_t number;
     if (dj_take_number(&number, &rest)) {
-        if (number > 99 ||
+        if (number > LAST_ITEM ||
             !(dj_take_prefix(&rest, DJ_S(". ")) || dj_take_prefix(&rest, DJ_S(") "))))
             return (dj_slice){0};
         marker = dj_slice_range(*line, 0, line->len - rest.len - 1);

@@ -5,7 +5,8 @@ enum {
     BYTES_READ = 400, /* of each piece */
     OBJECT_REACH = 3, /* words: "upgrade to the newest numpy" */
     SHORTEST_NAME = 3,
-    PLAIN = 1,
+    PLAIN = 0,
+    TITLED = 1, /* would be telling, but everybody repeats the words of the title */
     TELLING = 3 /* a version, a flag, an identifier, or what a verb of change acts on */
 };
 
@@ -20,10 +21,10 @@ static void add_name(dj_names *names, const dj_reading *reading, dj_slice text, 
     if (text.len < SHORTEST_NAME ||
         dj_vocabulary_of(text) & (DJ_VOCABULARY_COMMON | DJ_VOCABULARY_INSPECTOR))
         return;
-    /* Everybody repeats the words of the title. */
+
     if (weight == TELLING && !is_version &&
         dj_slice_has_blind(dj_slice_range(reading->thread->title, 0, BYTES_READ), text))
-        weight = PLAIN;
+        weight = TITLED;
     uint64_t key = dj_word_key(text);
     DJ_EACH (name, names)
         if (name->key == key) {
@@ -100,7 +101,7 @@ int dj_names_shared(const dj_names *remedy, const dj_names *reply)
         DJ_EACH (theirs, reply) {
             reply_has_version |= theirs->is_version;
             if (ours->key == theirs->key) {
-                shared += ours->weight == TELLING ? TELLING : theirs->weight == TELLING ? PLAIN : 0;
+                shared += ours->weight ? ours->weight : theirs->weight > PLAIN;
                 same_version |= ours->is_version;
             }
         }

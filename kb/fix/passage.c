@@ -6,8 +6,7 @@ enum {
     LONGEST_LEAD = 360, /* bytes of prose before the remedy itself */
     SHORT_SENTENCE = 60,
     SHORTEST_LEAD = 25,
-    LEAD_PIECES = 4,
-    MOST_PIECES = 40
+    LEAD_PIECES = 4
 };
 
 static const dj_cues ASIDE = DJ_CUE_ASK | DJ_CUE_THANKS | DJ_CUE_CLOSING | DJ_CUE_QUESTION |
@@ -104,7 +103,7 @@ static size_t extend_forward(const dj_pieces *pieces, dj_span core, size_t end)
     /* Numbered items are steps of one remedy; bullets are, only under a line that leads in. */
     bool in_list = opener->marker.len && dj_is_digit(opener->marker.ptr[0]);
     size_t at = core.end, extra = 0;
-    while (at < end && at - core.first < MOST_PIECES) {
+    while (at < end && at - core.first < DJ_MOST_PIECES) {
         const dj_piece *piece = &pieces->items[at];
         dj_span sentence = dj_pieces_sentence(pieces, at);
         if (piece->kind == DJ_PIECE_QUOTE || piece->kind == DJ_PIECE_OUTPUT ||

@@ -10,6 +10,7 @@
 
 enum {
     DJ_SHOWN_STRENGTH = 30, /* what a passage needs to be offered with no confirmation */
+    DJ_MOST_PIECES = 40,    /* past which a passage grows no more */
     DJ_MOST_ERRORS = 12     /* that one remedy is tied to */
 };
 

@@ -1,9 +1,11 @@
 #include "kb/fix/release.h"
 
+#include "kb/base/text.h"
 #include "kb/base/version.h"
 
 enum {
     VERSION_REACH = 5, /* words: "fixed in the latest stable release, 1.2" */
+    BYTES_READ = 1000, /* of a clause */
     LONGEST_NAME = 200
 };
 
@@ -89,7 +91,7 @@ static bool read_version(dj_release *release, dj_slice rest)
 static void read_clause(dj_release *release, const dj_piece *clause, bool released)
 {
     bool claims = clause->cues & (DJ_CUE_RELEASED | DJ_CUE_PATCH);
-    dj_slice rest = clause->text;
+    dj_slice rest = dj_text_head(clause->text, BYTES_READ);
     for (dj_word word; dj_word_take(&word, &rest);) {
         bool is_change = word.kind == DJ_WORD_NUMBERED || word.kind == DJ_WORD_CHANGE;
         if (claims && is_change && !release->change.len && word.text.len <= LONGEST_NAME)

@@ -136,13 +136,18 @@ static dj_remedy *last_of_turn(const finder *f)
     return count > f->first_remedy ? &f->reading->remedies.items[count - 1] : NULL;
 }
 
+static bool has_room(const dj_remedy *remedy)
+{
+    return remedy->passage.end - remedy->passage.first < DJ_MOST_PIECES;
+}
+
 /* "This was fixed in 1.2. Can you try that?" is one remedy. */
 static bool goes_on(const finder *f, const dj_remedy *last, dj_span core)
 {
     const dj_piece *piece = &f->pieces[core.first];
     return core.first < f->floor ||
-           (core.first == f->floor && !last->refuted_in && piece->opens < DJ_OPENS_PARAGRAPH &&
-            !piece->marker.len &&
+           (core.first == f->floor && has_room(last) && !last->refuted_in &&
+            piece->opens < DJ_OPENS_PARAGRAPH && !piece->marker.len &&
             !(piece->cues & (DJ_CUE_ALTERNATIVE | DJ_CUE_TRIED | DJ_CUE_FAILED)));
 }
 
@@ -153,7 +158,7 @@ static dj_remedy *add_remedy(finder *f, dj_span core, int points)
     if (remedy && goes_on(f, remedy, core)) {
         core.first = DJ_MAX(remedy->passage.first, core.end - 1);
         size_t end = dj_passage_around(f->reading, f->turn, core, core.first).end;
-        remedy->passage.end = DJ_MAX(remedy->passage.end, end);
+        remedy->passage.end = DJ_MAX(remedy->passage.end, has_room(remedy) ? end : core.end);
     } else {
         remedy = DJ_PUSH(f->reading->arena, &f->reading->remedies);
         remedy->turn = f->turn;

@@ -15,10 +15,11 @@ enum {
     POINTS_AT_POST = 4,
     ADDRESSES_AUTHOR = 3,
     TIED = 3,
-    STRENGTH_PER_TIE = 10, /* among remedies tied about as well, the stronger is meant */
-    AGE_PENALTY = 5,       /* for each post in between */
-    UNTIED_REACH = 6,      /* posts */
-    SECOND_THOUGHT = 2,    /* posts within which "no, it does work" may follow a refutation */
+    STRENGTH_PER_TIE = 10,  /* among remedies tied about as well, the stronger is meant */
+    STRENGTH_PER_HINT = 20, /* of a tie too weak to decide by itself */
+    AGE_PENALTY = 5,        /* for each post in between */
+    UNTIED_REACH = 6,       /* posts */
+    SECOND_THOUGHT = 2,     /* posts within which "no, it does work" may follow a refutation */
     REFUTED = 20,
     THANKED = 8,
     ACCEPTED = 14, /* thanked by a reporter who then asks for no more */
@@ -178,11 +179,17 @@ static bool has_answered(const reply *r, const dj_remedy *remedy)
 static dj_remedy *find_last_offered(const reply *r, const verdict *said, int least_strength)
 {
     dj_remedy *best = NULL;
-    for (dj_remedy *remedy = r->first; remedy < r->end; remedy++)
-        if (is_open(r, remedy) &&
-            remedy->strength >= (has_answered(r, remedy) ? DJ_SHOWN_STRENGTH : least_strength) &&
-            tie_of(r, remedy, said) >= 0 && (!best || rank_of(r, remedy) >= rank_of(r, best)))
+    int best_rank = 0;
+    for (dj_remedy *remedy = r->first; remedy < r->end; remedy++) {
+        if (!is_open(r, remedy) ||
+            remedy->strength < (has_answered(r, remedy) ? DJ_SHOWN_STRENGTH : least_strength))
+            continue;
+        int tie = tie_of(r, remedy, said), rank = STRENGTH_PER_HINT * tie + rank_of(r, remedy);
+        if (tie >= 0 && (!best || rank >= best_rank)) {
             best = remedy;
+            best_rank = rank;
+        }
+    }
     return best;
 }
 

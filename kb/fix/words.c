@@ -18,7 +18,7 @@ static bool is_one_of(char c, const char *set)
 /* Typographic quotes, dashes, bullets and the ellipsis: U+2000 to U+203F. */
 static bool is_curly_mark(dj_slice text, size_t at)
 {
-    return at + CURLY_MARK_BYTES <= text.len && text.ptr[at] == '\xE2' &&
+    return text.ptr[at] == '\xE2' && at + CURLY_MARK_BYTES <= text.len &&
            text.ptr[at + 1] == '\x80';
 }
 
@@ -69,6 +69,8 @@ static bool is_plain(dj_slice text)
 {
     for (size_t i = 0; i < text.len; i++) {
         char c = text.ptr[i];
+        if (dj_is_lower(c))
+            continue;
         bool hump = i && dj_is_upper(c) && dj_is_lower(text.ptr[i - 1]);
         if (hump || !(dj_is_alpha(c) || c == '\'' || (c == '-' && i) || (c & 0x80)))
             return false;
@@ -116,6 +118,8 @@ static bool closes_own(dj_slice text)
 
 static dj_slice trim_marks(dj_slice text, bool *pause)
 {
+    if (dj_is_alnum(text.ptr[0]) && dj_is_alnum(text.ptr[text.len - 1]))
+        return text;
     while (text.len && (is_curly_mark(text, 0) || is_one_of(text.ptr[0], "([{<\"'*_~,:;!?|>")))
         text = dj_slice_from(text, is_curly_mark(text, 0) ? CURLY_MARK_BYTES : 1);
     while (text.len) {
