@@ -13,6 +13,13 @@ enum {
     HTTP_UNAUTHORIZED = 401
 };
 
+const dj_setting dj_remote_settings[] = {
+    {.flag = "server",
+     .key = "server",
+     .value_name = "URL",
+     .help = "ask a team's server, with the token in DEJALOG_TOKEN; secrets are taken out first"},
+    {0}};
+
 static dj_slice body_of(dj_arena *arena, const dj_match_request *request)
 {
     cJSON *body = dj_json_new_object(arena);

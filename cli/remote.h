@@ -2,7 +2,11 @@
 #ifndef DJ_CLI_REMOTE_H
 #define DJ_CLI_REMOTE_H
 
+#include "cli/command.h"
 #include "kb/match/match.h"
+
+/* --server. */
+extern const dj_setting dj_remote_settings[];
 
 /*
  * Posts the request, redacted, to the server whose base address is `url`, with the token in

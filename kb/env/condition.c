@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    dj_scope *scope;
+    dj_scene *scene;
     dj_slice rest;
     int depth;
     dj_slice complaint; /* the first */
@@ -30,23 +30,23 @@ dj_term dj_term_text(dj_slice text)
     return (dj_term){.kind = text.len ? DJ_TERM_TEXT : DJ_TERM_UNKNOWN, .text = text};
 }
 
-dj_term dj_term_number(dj_scope *scope, int64_t number)
+dj_term dj_term_number(dj_scene *scene, int64_t number)
 {
-    return dj_term_text(dj_arena_format(scope->arena, "%" PRId64, number));
+    return dj_term_text(dj_arena_format(scene->arena, "%" PRId64, number));
 }
 
-static const cJSON *noted(dj_scope *scope, const dj_fact *fact, const cJSON *value)
+static const cJSON *noted(dj_scene *scene, const dj_fact *fact, const cJSON *value)
 {
     if (!value) {
-        scope->lacked_a_fact = true;
-        scope->not_shown_by |= DJ_SHOWN_BY_ALL & ~fact->shown_by;
+        scene->lacked_a_fact = true;
+        scene->not_shown_by |= DJ_SHOWN_BY_ALL & ~fact->shown_by;
     }
     return value;
 }
 
-const cJSON *dj_scope_fact(dj_scope *scope, const char *name)
+const cJSON *dj_scene_fact(dj_scene *scene, const char *name)
 {
-    return noted(scope, dj_fact_find(dj_facts, dj_slice_of(name)), dj_json_get(scope->facts, name));
+    return noted(scene, dj_fact_find(dj_facts, dj_slice_of(name)), dj_json_get(scene->facts, name));
 }
 
 static dj_term complain(parser *p, const char *what, dj_slice where)
@@ -54,8 +54,8 @@ static dj_term complain(parser *p, const char *what, dj_slice where)
     where = dj_slice_range(where, 0, QUOTED);
     if (!p->complaint.len)
         p->complaint = where.len
-                           ? dj_arena_format(p->scope->arena, "%s \"%.*s\"", what, DJ_FMT(where))
-                           : dj_arena_format(p->scope->arena, "%s the end", what);
+                           ? dj_arena_format(p->scene->arena, "%s \"%.*s\"", what, DJ_FMT(where))
+                           : dj_arena_format(p->scene->arena, "%s the end", what);
     p->rest = (dj_slice){0};
     return (dj_term){0};
 }
@@ -80,12 +80,12 @@ static dj_term term_of_truth(dj_truth truth)
     return truth == DJ_UNKNOWN ? (dj_term){0} : dj_term_truth(truth == DJ_YES);
 }
 
-static dj_term term_of_json(dj_scope *scope, const cJSON *value)
+static dj_term term_of_json(dj_scene *scene, const cJSON *value)
 {
     if (cJSON_IsBool(value))
         return dj_term_truth(cJSON_IsTrue(value));
     if (cJSON_IsNumber(value))
-        return dj_term_number(scope, (int64_t)value->valuedouble);
+        return dj_term_number(scene, (int64_t)value->valuedouble);
     /* A variable that is set to nothing is a fact too. */
     return cJSON_IsString(value) ? (dj_term){.kind = DJ_TERM_TEXT, .text = dj_json_text(value)}
                                  : (dj_term){0};
@@ -94,7 +94,7 @@ static dj_term term_of_json(dj_scope *scope, const cJSON *value)
 /* "NAME", "gpu.FIELD" or "frameworks.PACKAGE". */
 static dj_term read_fact(parser *p, dj_slice path)
 {
-    dj_scope *scope = p->scope;
+    dj_scene *scene = p->scene;
     dj_slice member = path;
     dj_slice name = {0};
     dj_take_field(&name, &member, '.');
@@ -105,10 +105,10 @@ static dj_term read_fact(parser *p, dj_slice path)
     if (!fact || fact->kind == DJ_FACT_RECORDS ||
         (!of_gpu && (fact->kind == DJ_FACT_VERSIONS) != (member.len > 0)))
         return complain(p, "there is no fact or function named", path);
-    const cJSON *value = dj_json_get(of_gpu ? scope->gpu : scope->facts, fact->name);
+    const cJSON *value = dj_json_get(of_gpu ? scene->gpu : scene->facts, fact->name);
     if (fact->kind == DJ_FACT_VERSIONS)
-        value = dj_json_get(value, dj_arena_copy(scope->arena, member).ptr);
-    return term_of_json(scope, noted(scope, fact, value));
+        value = dj_json_get(value, dj_arena_copy(scene->arena, member).ptr);
+    return term_of_json(scene, noted(scene, fact, value));
 }
 
 static const dj_function *find_function(dj_slice name)
@@ -133,7 +133,7 @@ static dj_term parse_call(parser *p, const dj_function *function)
     }
     if (function->arguments && !accept(p, ")"))
         return complain(p, "a ) is missing before", p->rest);
-    return all_text || function->takes_unknown ? function->call(p->scope, arguments) : (dj_term){0};
+    return all_text || function->takes_unknown ? function->call(p->scene, arguments) : (dj_term){0};
 }
 
 static dj_term parse_value(parser *p)
@@ -164,7 +164,7 @@ static dj_term parse_value(parser *p)
 }
 
 /* Over whole numbers that are not negative; anything else is unknown. */
-static dj_term calculate(dj_scope *scope, char sign, dj_term left, dj_term right)
+static dj_term calculate(dj_scene *scene, char sign, dj_term left, dj_term right)
 {
     int64_t a = 0;
     int64_t b = 0;
@@ -173,14 +173,14 @@ static dj_term calculate(dj_scope *scope, char sign, dj_term left, dj_term right
         return (dj_term){0};
     bool overflowed = sign == '*' ? __builtin_mul_overflow(a, b, &result)
                                   : __builtin_add_overflow(a, sign == '-' ? -b : b, &result);
-    return overflowed ? (dj_term){0} : dj_term_number(scope, DJ_MAX(result, 0));
+    return overflowed ? (dj_term){0} : dj_term_number(scene, DJ_MAX(result, 0));
 }
 
 static dj_term parse_product(parser *p)
 {
     dj_term left = parse_value(p);
     while (accept(p, "*"))
-        left = calculate(p->scope, '*', left, parse_value(p));
+        left = calculate(p->scene, '*', left, parse_value(p));
     return left;
 }
 
@@ -188,7 +188,7 @@ static dj_term parse_sum(parser *p)
 {
     dj_term left = parse_product(p);
     for (bool plus; (plus = accept(p, "+")) || accept(p, "-");)
-        left = calculate(p->scope, plus ? '+' : '-', left, parse_product(p));
+        left = calculate(p->scene, plus ? '+' : '-', left, parse_product(p));
     return left;
 }
 
@@ -254,9 +254,9 @@ static dj_term parse_or(parser *p)
     return left;
 }
 
-static dj_term evaluate(dj_slice *complaint, dj_scope *scope, dj_slice source)
+static dj_term evaluate(dj_slice *complaint, dj_scene *scene, dj_slice source)
 {
-    parser p = {.scope = scope, .rest = source};
+    parser p = {.scene = scene, .rest = source};
     dj_term term = parse_or(&p);
     if (dj_slice_trim(p.rest).len)
         complain(&p, "an operator is missing before", dj_slice_trim(p.rest));
@@ -266,7 +266,7 @@ static dj_term evaluate(dj_slice *complaint, dj_scope *scope, dj_slice source)
     return (dj_term){0};
 }
 
-static dj_slice fill(dj_slice *complaint, dj_scope *scope, dj_slice sentence)
+static dj_slice fill(dj_slice *complaint, dj_scene *scene, dj_slice sentence)
 {
     dj_buf out = dj_buf_new(MAX_SENTENCE);
     dj_slice piece;
@@ -274,29 +274,29 @@ static dj_slice fill(dj_slice *complaint, dj_scope *scope, dj_slice sentence)
         dj_buf_add(&out, piece);
         if (!dj_take_field(&piece, &sentence, '}'))
             break;
-        dj_term term = evaluate(complaint, scope, piece);
+        dj_term term = evaluate(complaint, scene, piece);
         if (term.kind == DJ_TERM_TRUTH)
             term.text = term.truth ? DJ_S("yes") : DJ_S("no");
         dj_buf_add(&out, term.kind == DJ_TERM_UNKNOWN ? DJ_S("(unknown)") : term.text);
     }
-    return dj_buf_finish(&out, scope->arena);
+    return dj_buf_finish(&out, scene->arena);
 }
 
-dj_truth dj_condition_test(dj_scope *scope, dj_slice condition)
+dj_truth dj_condition_test(dj_scene *scene, dj_slice condition)
 {
     dj_slice complaint = {0};
-    dj_scope before = *scope;
-    dj_truth truth = truth_of(evaluate(&complaint, scope, condition));
+    dj_scene before = *scene;
+    dj_truth truth = truth_of(evaluate(&complaint, scene, condition));
     /* A fact that made no difference is not worth asking for. */
     if (truth != DJ_UNKNOWN)
-        *scope = before;
+        *scene = before;
     return truth;
 }
 
-dj_slice dj_condition_fill(dj_scope *scope, dj_slice sentence)
+dj_slice dj_condition_fill(dj_scene *scene, dj_slice sentence)
 {
     dj_slice complaint = {0};
-    dj_scope copy = *scope;
+    dj_scene copy = *scene;
     return fill(&complaint, &copy, sentence);
 }
 
@@ -308,13 +308,13 @@ static dejalog_status status_of(dj_slice complaint)
 dejalog_status dj_condition_validate(dj_arena *arena, dj_slice condition)
 {
     dj_slice complaint = {0};
-    evaluate(&complaint, &(dj_scope){.arena = arena}, condition);
+    evaluate(&complaint, &(dj_scene){.arena = arena}, condition);
     return status_of(complaint);
 }
 
 dejalog_status dj_sentence_validate(dj_arena *arena, dj_slice sentence)
 {
     dj_slice complaint = {0};
-    fill(&complaint, &(dj_scope){.arena = arena}, sentence);
+    fill(&complaint, &(dj_scene){.arena = arena}, sentence);
     return status_of(complaint);
 }

@@ -23,13 +23,13 @@ typedef struct {
     /* Set by evaluation: whether a fact was missing, and the DJ_SHOWN_BY_ that fail to show one. */
     bool lacked_a_fact;
     unsigned not_shown_by;
-} dj_scope;
+} dj_scene;
 
 /* A condition that is not sound is unknown. */
-dj_truth dj_condition_test(dj_scope *scope, dj_slice condition);
+dj_truth dj_condition_test(dj_scene *scene, dj_slice condition);
 
 /* `sentence`, with each {expression} replaced by its value. */
-dj_slice dj_condition_fill(dj_scope *scope, dj_slice sentence);
+dj_slice dj_condition_fill(dj_scene *scene, dj_slice sentence);
 
 /* DEJALOG_INVALID, with the reason, for bad syntax or a name that is no fact or function. */
 dejalog_status dj_condition_validate(dj_arena *arena, dj_slice condition);

@@ -6,7 +6,7 @@
 
 /* The first member of a probe's output, by which it is recognised in a paste. */
 #define DJ_PROBE_MARK "dejalog_probe"
-#define DJ_MAX_FACTS (256 * DJ_KIB)
+#define DJ_MAX_FACTS DJ_MIB
 
 /* Every tree here lives in the arena given. */
 

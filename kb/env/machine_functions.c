@@ -3,18 +3,18 @@
 #include "kb/env/schema.h"
 #include "kb/env/tables.h"
 
-static dj_slice fact_text(dj_scope *scope, const char *name)
+static dj_slice fact_text(dj_scene *scene, const char *name)
 {
-    return dj_json_text(dj_scope_fact(scope, name));
+    return dj_json_text(dj_scene_fact(scene, name));
 }
 
 /* The version of a package, unless the log shows that the error is another framework's. */
-static dj_slice version_in_use(dj_scope *scope, const char *framework, const char *package)
+static dj_slice version_in_use(dj_scene *scene, const char *framework, const char *package)
 {
-    dj_slice in_use = dj_json_get_text(scope->facts, "framework");
+    dj_slice in_use = dj_json_get_text(scene->facts, "framework");
     if (in_use.len && !dj_slice_equal(in_use, dj_slice_of(framework)))
         return (dj_slice){0};
-    return dj_json_get_text(dj_json_get(scope->facts, "frameworks"), package);
+    return dj_json_get_text(dj_json_get(scene->facts, "frameworks"), package);
 }
 
 /* The tables describe the makers' own wheels, and not "1.15.5+nv22.4" or "2.1.0a0+git32f93b1". */
@@ -26,36 +26,36 @@ static dj_slice if_official(dj_slice version)
     return !rest.len || dj_slice_starts(rest, DJ_S("+cu")) ? version : (dj_slice){0};
 }
 
-static dj_term build_cuda(dj_scope *scope, const dj_term *none)
+static dj_term build_cuda(dj_scene *scene, const dj_term *none)
 {
     (void)none;
-    dj_slice build = fact_text(scope, "build_cuda");
-    if (!build.len && !version_in_use(scope, "torch", "torch").len)
+    dj_slice build = fact_text(scene, "build_cuda");
+    if (!build.len && !version_in_use(scene, "torch", "torch").len)
         build =
-            dj_cuda_of_tensorflow(if_official(version_in_use(scope, "tensorflow", "tensorflow")));
+            dj_cuda_of_tensorflow(if_official(version_in_use(scene, "tensorflow", "tensorflow")));
     return dj_term_text(build);
 }
 
-static dj_term driver_max_cuda(dj_scope *scope, const dj_term *none)
+static dj_term driver_max_cuda(dj_scene *scene, const dj_term *none)
 {
     (void)none;
-    dj_slice cuda = fact_text(scope, "driver_max_cuda");
-    return dj_term_text(cuda.len ? cuda : dj_cuda_of_driver(fact_text(scope, "driver_version")));
+    dj_slice cuda = fact_text(scene, "driver_max_cuda");
+    return dj_term_text(cuda.len ? cuda : dj_cuda_of_driver(fact_text(scene, "driver_version")));
 }
 
-static dj_term build_archs(dj_scope *scope, const dj_term *none)
+static dj_term build_archs(dj_scene *scene, const dj_term *none)
 {
     (void)none;
-    dj_slice archs = fact_text(scope, "build_archs");
-    dj_slice torch = if_official(version_in_use(scope, "torch", "torch"));
+    dj_slice archs = fact_text(scene, "build_archs");
+    dj_slice torch = if_official(version_in_use(scene, "torch", "torch"));
     return dj_term_text(archs.len ? archs
-                                  : dj_archs_of_torch(torch, fact_text(scope, "build_cuda")));
+                                  : dj_archs_of_torch(torch, fact_text(scene, "build_cuda")));
 }
 
 /* Machine code runs on later minors of its own major; PTX is compiled for anything later. */
-static dj_term build_runs_on(dj_scope *scope, const dj_term *capability)
+static dj_term build_runs_on(dj_scene *scene, const dj_term *capability)
 {
-    dj_slice archs = build_archs(scope, NULL).text;
+    dj_slice archs = build_archs(scene, NULL).text;
     dj_slice rest = capability->text;
     int64_t major = 0;
     int64_t minor = 0;
@@ -75,33 +75,33 @@ static dj_term build_runs_on(dj_scope *scope, const dj_term *capability)
     return dj_term_truth(false);
 }
 
-static dj_term jaxlib_oldest_cuda(dj_scope *scope, const dj_term *none)
+static dj_term jaxlib_oldest_cuda(dj_scene *scene, const dj_term *none)
 {
     (void)none;
-    const cJSON *packages = dj_scope_fact(scope, "frameworks");
+    const cJSON *packages = dj_scene_fact(scene, "frameworks");
     return dj_term_text(dj_oldest_cuda_of_jaxlib(dj_json_get_text(packages, "jaxlib")));
 }
 
-static dj_term gpus_of(dj_scope *scope, dj_slice vendor)
+static dj_term gpus_of(dj_scene *scene, dj_slice vendor)
 {
-    const cJSON *gpus = dj_scope_fact(scope, "gpus");
+    const cJSON *gpus = dj_scene_fact(scene, "gpus");
     const cJSON *gpu = NULL;
     int64_t count = 0;
     cJSON_ArrayForEach (gpu, gpus)
         count += dj_slice_equal_blind(dj_json_get_text(gpu, "vendor"), vendor);
-    return gpus ? dj_term_number(scope, count) : (dj_term){0};
+    return gpus ? dj_term_number(scene, count) : (dj_term){0};
 }
 
-static dj_term nvidia_gpus(dj_scope *scope, const dj_term *none)
+static dj_term nvidia_gpus(dj_scene *scene, const dj_term *none)
 {
     (void)none;
-    return gpus_of(scope, DJ_S("nvidia"));
+    return gpus_of(scene, DJ_S("nvidia"));
 }
 
-static dj_term amd_gpus(dj_scope *scope, const dj_term *none)
+static dj_term amd_gpus(dj_scene *scene, const dj_term *none)
 {
     (void)none;
-    return gpus_of(scope, DJ_S("amd"));
+    return gpus_of(scene, DJ_S("amd"));
 }
 
 /* The first of a list of files that has `flag` set; with no flag, the first. */
@@ -115,16 +115,16 @@ static const cJSON *first_file(const cJSON *files, const char *flag)
 }
 
 /* "ptxas", "libdevice" or "nvcc". */
-static const cJSON *copies_of_tool(dj_scope *scope, dj_slice name)
+static const cJSON *copies_of_tool(dj_scene *scene, dj_slice name)
 {
     if (dj_slice_equal(name, DJ_S("ptxas")) || dj_slice_equal(name, DJ_S("libdevice")))
-        return dj_scope_fact(scope, dj_arena_copy(scope->arena, name).ptr);
-    return dj_slice_equal(name, DJ_S("nvcc")) ? dj_scope_fact(scope, "toolkits") : NULL;
+        return dj_scene_fact(scene, dj_arena_copy(scene->arena, name).ptr);
+    return dj_slice_equal(name, DJ_S("nvcc")) ? dj_scene_fact(scene, "toolkits") : NULL;
 }
 
-static dj_term xla_finds(dj_scope *scope, const dj_term *name)
+static dj_term xla_finds(dj_scene *scene, const dj_term *name)
 {
-    const cJSON *copies = copies_of_tool(scope, name->text);
+    const cJSON *copies = copies_of_tool(scene, name->text);
     return copies ? dj_term_truth(first_file(copies, "xla_finds")) : (dj_term){0};
 }
 
@@ -149,58 +149,59 @@ static bool is_named(const cJSON *library, dj_slice name)
 }
 
 /* Of a tool or library: the copy that would be used, else any. `*listed` if the probe looked. */
-static const cJSON *best_copy(bool *listed, dj_scope *scope, dj_slice name)
+static const cJSON *best_copy(bool *listed, dj_scene *scene, dj_slice name)
 {
     if (!dj_slice_starts(name, DJ_S("lib")) || dj_slice_equal(name, DJ_S("libdevice"))) {
-        const cJSON *copies = copies_of_tool(scope, name);
+        const cJSON *copies = copies_of_tool(scene, name);
         const cJSON *used = first_file(copies, "xla_finds");
         *listed = copies != NULL;
         return used ? used : first_file(copies, NULL);
     }
-    const cJSON *libraries = dj_scope_fact(scope, "libraries");
+    const cJSON *libraries = dj_scene_fact(scene, "libraries");
     const cJSON *library = NULL;
     const cJSON *best = NULL;
-    name = listed_name(scope->arena, name);
+    name = listed_name(scene->arena, name);
     cJSON_ArrayForEach (library, libraries)
         if (is_named(library, name) && (!best || dj_json_get_bool(library, "loads")))
             best = library;
-    *listed = libraries != NULL;
+    /* Of the bare names, which are links for the linker, the probe lists only the driver's. */
+    *listed = libraries && (!dj_slice_ends(name, DJ_S(".so")) || dj_slice_equal(name, DJ_S("libcuda.so")));
     return best;
 }
 
-static dj_term on_disk(dj_scope *scope, const dj_term *name)
+static dj_term on_disk(dj_scene *scene, const dj_term *name)
 {
     bool listed = false;
-    const cJSON *copy = best_copy(&listed, scope, name->text);
+    const cJSON *copy = best_copy(&listed, scene, name->text);
     return listed ? dj_term_truth(copy) : (dj_term){0};
 }
 
-static dj_term loads(dj_scope *scope, const dj_term *name)
+static dj_term loads(dj_scene *scene, const dj_term *name)
 {
     bool listed = false;
-    const cJSON *copy = best_copy(&listed, scope, name->text);
+    const cJSON *copy = best_copy(&listed, scene, name->text);
     return listed ? dj_term_truth(dj_json_get_bool(copy, "loads")) : (dj_term){0};
 }
 
-static dj_term field_of_copy(dj_scope *scope, dj_slice name, const char *field)
+static dj_term field_of_copy(dj_scene *scene, dj_slice name, const char *field)
 {
     bool listed = false;
-    return dj_term_text(dj_json_get_text(best_copy(&listed, scope, name), field));
+    return dj_term_text(dj_json_get_text(best_copy(&listed, scene, name), field));
 }
 
-static dj_term path_of(dj_scope *scope, const dj_term *name)
+static dj_term path_of(dj_scene *scene, const dj_term *name)
 {
-    return field_of_copy(scope, name->text, "path");
+    return field_of_copy(scene, name->text, "path");
 }
 
-static dj_term version_of(dj_scope *scope, const dj_term *name)
+static dj_term version_of(dj_scene *scene, const dj_term *name)
 {
-    return field_of_copy(scope, name->text, "version");
+    return field_of_copy(scene, name->text, "version");
 }
 
-static dj_term place_of(dj_scope *scope, const dj_term *name)
+static dj_term place_of(dj_scene *scene, const dj_term *name)
 {
-    return field_of_copy(scope, name->text, "place");
+    return field_of_copy(scene, name->text, "place");
 }
 
 /*
@@ -224,21 +225,21 @@ static const cJSON *shadowed_copy(const cJSON **loaded, const cJSON *libraries, 
     return NULL;
 }
 
-static dj_term clashes(dj_scope *scope, const dj_term *name)
+static dj_term clashes(dj_scene *scene, const dj_term *name)
 {
-    const cJSON *libraries = dj_scope_fact(scope, "libraries");
+    const cJSON *libraries = dj_scene_fact(scene, "libraries");
     const cJSON *other = NULL;
     return libraries ? dj_term_truth(shadowed_copy(&other, libraries, name->text)) : (dj_term){0};
 }
 
-static dj_term clash(dj_scope *scope, const dj_term *name)
+static dj_term clash(dj_scene *scene, const dj_term *name)
 {
     const cJSON *other = NULL;
-    const cJSON *own = shadowed_copy(&other, dj_scope_fact(scope, "libraries"), name->text);
+    const cJSON *own = shadowed_copy(&other, dj_scene_fact(scene, "libraries"), name->text);
     if (!own)
         return (dj_term){0};
     return dj_term_text(dj_arena_format(
-        scope->arena, "%.*s at %.*s, and %.*s at %.*s", DJ_FMT(dj_json_get_text(own, "version")),
+        scene->arena, "%.*s at %.*s, and %.*s at %.*s", DJ_FMT(dj_json_get_text(own, "version")),
         DJ_FMT(dj_json_get_text(own, "path")), DJ_FMT(dj_json_get_text(other, "version")),
         DJ_FMT(dj_json_get_text(other, "path"))));
 }

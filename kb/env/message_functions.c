@@ -7,70 +7,70 @@ enum {
     MAX_WORD = 80
 };
 
-static dj_term known(dj_scope *scope, const dj_term *value)
+static dj_term known(dj_scene *scene, const dj_term *value)
 {
-    (void)scope;
+    (void)scene;
     return dj_term_truth(value->kind != DJ_TERM_UNKNOWN);
 }
 
-static dj_term either(dj_scope *scope, const dj_term *values)
+static dj_term either(dj_scene *scene, const dj_term *values)
 {
-    (void)scope;
+    (void)scene;
     return values[values[0].kind == DJ_TERM_UNKNOWN];
 }
 
-static dj_term major(dj_scope *scope, const dj_term *version)
+static dj_term major(dj_scene *scene, const dj_term *version)
 {
     dj_slice rest = version->text;
     int64_t number = 0;
-    return dj_take_number(&number, &rest) ? dj_term_number(scope, number) : (dj_term){0};
+    return dj_take_number(&number, &rest) ? dj_term_number(scene, number) : (dj_term){0};
 }
 
-static dj_term minor(dj_scope *scope, const dj_term *version)
+static dj_term minor(dj_scene *scene, const dj_term *version)
 {
     size_t dot = dj_slice_find_char(version->text, '.');
     dj_term rest = dj_term_text(dj_slice_from(version->text, dot + 1));
-    return dot == DJ_NOWHERE ? (dj_term){0} : major(scope, &rest);
+    return dot == DJ_NOWHERE ? (dj_term){0} : major(scene, &rest);
 }
 
 /* "sm_86" and "compute_120a" are 8.6 and 12.0. */
-static dj_term capability(dj_scope *scope, const dj_term *name)
+static dj_term capability(dj_scene *scene, const dj_term *name)
 {
     dj_slice rest = dj_slice_from(name->text, dj_slice_find_char(name->text, '_') + 1);
     int64_t number = 0;
     if (!dj_take_number(&number, &rest) || number > 999)
         return (dj_term){0};
-    return dj_term_text(dj_arena_format(scope->arena, "%d.%d", (int)number / 10, (int)number % 10));
+    return dj_term_text(dj_arena_format(scene->arena, "%d.%d", (int)number / 10, (int)number % 10));
 }
 
-static dj_term first_cuda(dj_scope *scope, const dj_term *target)
+static dj_term first_cuda(dj_scene *scene, const dj_term *target)
 {
-    (void)scope;
+    (void)scene;
     return dj_term_text(dj_first_cuda_for(target->text));
 }
 
-static dj_term last_cuda(dj_scope *scope, const dj_term *target)
+static dj_term last_cuda(dj_scene *scene, const dj_term *target)
 {
-    (void)scope;
+    (void)scene;
     return dj_term_text(dj_last_cuda_for(target->text));
 }
 
-static dj_term newest_capability(dj_scope *scope, const dj_term *cuda)
+static dj_term newest_capability(dj_scene *scene, const dj_term *cuda)
 {
-    (void)scope;
+    (void)scene;
     return dj_term_text(dj_newest_capability_of(cuda->text));
 }
 
-static dj_term near(dj_scope *scope, const dj_term *phrase)
+static dj_term near(dj_scene *scene, const dj_term *phrase)
 {
-    return scope->nearby.len ? dj_term_truth(dj_slice_has_blind(scope->nearby, phrase->text))
+    return scene->nearby.len ? dj_term_truth(dj_slice_has_blind(scene->nearby, phrase->text))
                              : (dj_term){0};
 }
 
 /* Cuts the log at the phrase, in the message if it is there; false if it is not near at all. */
-static bool split_at(dj_slice *before, dj_slice *after, const dj_scope *scope, dj_slice phrase)
+static bool split_at(dj_slice *before, dj_slice *after, const dj_scene *scene, dj_slice phrase)
 {
-    dj_slice text = dj_slice_has_blind(scope->message, phrase) ? scope->message : scope->nearby;
+    dj_slice text = dj_slice_has_blind(scene->message, phrase) ? scene->message : scene->nearby;
     size_t at = dj_slice_find_blind(text, phrase);
     if (at == DJ_NOWHERE)
         return false;
@@ -92,48 +92,48 @@ static dj_slice first_word(dj_slice text)
     return dj_slice_range(text, 0, length);
 }
 
-static dj_term word_after(dj_scope *scope, const dj_term *phrase)
+static dj_term word_after(dj_scene *scene, const dj_term *phrase)
 {
     dj_slice before;
     dj_slice after;
-    return split_at(&before, &after, scope, phrase->text) ? dj_term_text(first_word(after))
+    return split_at(&before, &after, scene, phrase->text) ? dj_term_text(first_word(after))
                                                           : (dj_term){0};
 }
 
-static dj_term mib_after(dj_scope *scope, const dj_term *phrase)
+static dj_term mib_after(dj_scene *scene, const dj_term *phrase)
 {
     dj_slice before;
     dj_slice after;
     int64_t mib = 0;
-    return split_at(&before, &after, scope, phrase->text) && dj_take_mib(&mib, &after)
-               ? dj_term_number(scope, mib)
+    return split_at(&before, &after, scene, phrase->text) && dj_take_mib(&mib, &after)
+               ? dj_term_number(scene, mib)
                : (dj_term){0};
 }
 
-static dj_term mib_before(dj_scope *scope, const dj_term *phrase)
+static dj_term mib_before(dj_scene *scene, const dj_term *phrase)
 {
     static dj_pattern last_size = DJ_PATTERN("\\b[\\d.]+\\s*(?:[KMGT]i?B|bytes)$");
     dj_slice before;
     dj_slice after;
     dj_captures size;
     int64_t mib = 0;
-    if (!split_at(&before, &after, scope, phrase->text))
+    if (!split_at(&before, &after, scene, phrase->text))
         return (dj_term){0};
     before = dj_slice_from(before, before.len - DJ_MIN(before.len, (size_t)MAX_WORD));
     return dj_pattern_find(&size, &last_size, before) && dj_take_mib(&mib, &size.group[0])
-               ? dj_term_number(scope, mib)
+               ? dj_term_number(scene, mib)
                : (dj_term){0};
 }
 
 /* The shared library that the message says is missing, or else the first that it names. */
-static dj_term library(dj_scope *scope, const dj_term *none)
+static dj_term library(dj_scene *scene, const dj_term *none)
 {
     static dj_pattern missing = DJ_PATTERN("\\b(lib\\w{1,40}\\.so(?:\\.\\d+){0,3}): cannot open");
     static dj_pattern any = DJ_PATTERN("\\b(lib\\w{1,40}\\.so(?:\\.\\d+){0,3})");
     dj_captures found;
     (void)none;
-    return dj_pattern_find(&found, &missing, scope->message) ||
-                   dj_pattern_find(&found, &any, scope->message)
+    return dj_pattern_find(&found, &missing, scene->message) ||
+                   dj_pattern_find(&found, &any, scene->message)
                ? dj_term_text(found.group[1])
                : (dj_term){0};
 }

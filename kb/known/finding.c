@@ -1,39 +1,39 @@
 #include "kb/known/finding.h"
 
-static dj_finding judge_for_gpu(const dj_cause *cause, dj_scope scope, bool only_faults)
+static dj_finding judge_for_gpu(const dj_cause *cause, dj_scene scene, bool only_faults)
 {
     DJ_EACH (rule, &cause->rules) {
         if ((only_faults && rule->kind != DJ_RULE_FAULT) ||
-            dj_condition_test(&scope, rule->condition) != DJ_YES)
+            dj_condition_test(&scene, rule->condition) != DJ_YES)
             continue;
         return (dj_finding){.cause = cause,
                             .holds = rule->kind == DJ_RULE_RULES_OUT ? DJ_NO : DJ_YES,
-                            .reason = dj_condition_fill(&scope, rule->reason)};
+                            .reason = dj_condition_fill(&scene, rule->reason)};
     }
     return (dj_finding){
-        .cause = cause, .lacked_a_fact = scope.lacked_a_fact, .not_shown_by = scope.not_shown_by};
+        .cause = cause, .lacked_a_fact = scene.lacked_a_fact, .not_shown_by = scene.not_shown_by};
 }
 
-static dj_finding judge(const dj_cause *cause, dj_scope scope, bool only_faults)
+static dj_finding judge(const dj_cause *cause, dj_scene scene, bool only_faults)
 {
-    const cJSON *gpus = dj_json_get(scope.facts, "gpus");
+    const cJSON *gpus = dj_json_get(scene.facts, "gpus");
     dj_finding best = {0};
-    cJSON_ArrayForEach (scope.gpu, gpus) {
-        if (cJSON_IsFalse(dj_json_get(scope.gpu, "visible")))
+    cJSON_ArrayForEach (scene.gpu, gpus) {
+        if (cJSON_IsFalse(dj_json_get(scene.gpu, "visible")))
             continue;
-        dj_finding finding = judge_for_gpu(cause, scope, only_faults);
+        dj_finding finding = judge_for_gpu(cause, scene, only_faults);
         if (!best.cause || finding.holds > best.holds)
             best = finding;
     }
-    return best.cause ? best : judge_for_gpu(cause, scope, only_faults);
+    return best.cause ? best : judge_for_gpu(cause, scene, only_faults);
 }
 
-dj_findings dj_entry_judge(const dj_entry *entry, const dj_scope *scope)
+dj_findings dj_entry_judge(const dj_entry *entry, const dj_scene *scene)
 {
     dj_findings findings = {0};
     DJ_EACH (cause, &entry->causes) {
-        dj_finding finding = judge(cause, *scope, false);
-        dj_finding *place = DJ_PUSH(scope->arena, &findings);
+        dj_finding finding = judge(cause, *scene, false);
+        dj_finding *place = DJ_PUSH(scene->arena, &findings);
         for (; place > findings.items && place[-1].holds < finding.holds; place--)
             *place = place[-1];
         *place = finding;
@@ -41,13 +41,13 @@ dj_findings dj_entry_judge(const dj_entry *entry, const dj_scope *scope)
     return findings;
 }
 
-dj_findings dj_entry_faults(const dj_entry *entry, const dj_scope *scope)
+dj_findings dj_entry_faults(const dj_entry *entry, const dj_scene *scene)
 {
     dj_findings findings = {0};
     DJ_EACH (cause, &entry->causes) {
-        dj_finding finding = judge(cause, *scope, true);
+        dj_finding finding = judge(cause, *scene, true);
         if (finding.holds == DJ_YES)
-            *DJ_PUSH(scope->arena, &findings) = finding;
+            *DJ_PUSH(scene->arena, &findings) = finding;
     }
     return findings;
 }

@@ -68,7 +68,7 @@ cJSON *dj_found_set_environment(dj_found *found, const dj_answer *answer, const 
 /* A known error that both the thread and the report show. */
 typedef struct {
     const dj_mention *ours;
-    dj_scope theirs;
+    dj_scene theirs;
 } shared_entry;
 
 /*
@@ -84,7 +84,7 @@ static shared_entry entry_for(const dj_answer *answer, const dj_found *thread)
             DJ_EACH (mention, answer->mentions)
                 if (mention->entry == hit->entry &&
                     (!best.ours || hit->entry->role < best.ours->entry->role))
-                    best = (shared_entry){mention, dj_scope_at(answer->arena, thread->their_facts,
+                    best = (shared_entry){mention, dj_scene_at(answer->arena, thread->their_facts,
                                                                *message, hit->text)};
         if (!best.ours || best.ours->entry->role != DJ_ROLE_SYMPTOM)
             break;
@@ -96,7 +96,7 @@ static shared_entry entry_for(const dj_answer *answer, const dj_found *thread)
 static dj_findings judge_thread(dj_arena *arena, const shared_entry *shared)
 {
     dj_findings theirs = dj_entry_judge(shared->ours->entry, &shared->theirs);
-    dj_findings ours = dj_entry_judge(shared->ours->entry, &shared->ours->scope);
+    dj_findings ours = dj_entry_judge(shared->ours->entry, &shared->ours->scene);
     dj_findings standing = {0};
     DJ_EACH (finding, &ours)
         DJ_EACH (their, &theirs)

@@ -148,7 +148,7 @@ static void add_found(dj_answer *answer, const dj_mention *mention, company othe
 {
     const dj_entry *entry = mention->entry;
     const dj_error *error = error_of(answer, mention->error_key);
-    dj_findings findings = dj_entry_judge(entry, &mention->scope);
+    dj_findings findings = dj_entry_judge(entry, &mention->scene);
     dj_role role = error ? DJ_MAX(entry->role, error->role) : entry->role;
     dj_found *found = DJ_PUSH(answer->arena, &answer->found);
     *found = (dj_found){.json = describe(answer->arena, mention, &findings),

@@ -44,10 +44,10 @@ dj_hits dj_answer_search_known(const dj_answer *answer, dj_slice text)
     return hits;
 }
 
-dj_scope dj_scope_at(dj_arena *arena, const cJSON *facts, dj_slice text, dj_slice part)
+dj_scene dj_scene_at(dj_arena *arena, const cJSON *facts, dj_slice text, dj_slice part)
 {
     size_t at = (size_t)(part.ptr - text.ptr);
-    return (dj_scope){
+    return (dj_scene){
         .arena = arena,
         .facts = facts,
         .message = dj_slice_range(text, at, at + MESSAGE_REACH),
@@ -87,7 +87,7 @@ static dj_mention *add_mention(dj_mentions *all, const dj_answer *answer, const 
                             .repo = repo_of(answer, hit->entry),
                             .quote = dj_slice_trim(dj_line_around(text, hit->text, QUOTE_REACH)),
                             .pattern = hit->pattern,
-                            .scope = dj_scope_at(answer->arena, answer->facts, text, hit->text)};
+                            .scene = dj_scene_at(answer->arena, answer->facts, text, hit->text)};
     return mention;
 }
 
@@ -102,11 +102,11 @@ static void add_from_errors(dj_mentions *all, const dj_answer *answer)
                 continue;
             count_to(&counter, SIZE_MAX, error->line);
             dj_slice rest = dj_slice_from(counter.text, counter.offset);
-            dj_slice nearby = dj_scope_at(NULL, NULL, counter.text, rest).nearby;
+            dj_slice nearby = dj_scene_at(NULL, NULL, counter.text, rest).nearby;
             mention->error_key = error->key;
             mention->line = error->line;
             mention->quote = error->text;
-            mention->scope.nearby = nearby;
+            mention->scene.nearby = nearby;
         }
     }
 }

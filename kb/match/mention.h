@@ -13,7 +13,7 @@ typedef struct {
     uint32_t line;      /* 0 for the title */
     dj_slice quote;     /* that error or line */
     dj_slice pattern;
-    dj_scope scope;
+    dj_scene scene;
 } dj_mention;
 
 typedef struct dj_mentions {
@@ -28,7 +28,7 @@ dj_hits dj_answer_search_known(const dj_answer *answer, dj_slice text);
 dj_mentions dj_answer_mentions(const dj_answer *answer);
 
 /* The log from `part` on, and around it, for conditions to read. */
-dj_scope dj_scope_at(dj_arena *arena, const cJSON *facts, dj_slice text, dj_slice part);
+dj_scene dj_scene_at(dj_arena *arena, const cJSON *facts, dj_slice text, dj_slice part);
 
 /* "known:SLUG", or "known:owner/name/SLUG". */
 dj_slice dj_known_id(dj_arena *arena, const dj_entry *entry, dj_slice repo);

@@ -1,0 +1,108 @@
+#include "kb/match/doctor.h"
+#include "cli/command.h"
+#include "cli/probe_child.h"
+#include "cli/terminal.h"
+
+static void print_fact(const char *label, dj_slice value)
+{
+    if (value.len)
+        dj_print(stdout, "%-15s %.*s\n", label, DJ_FMT(value));
+}
+
+static void print_machine(dj_arena *arena, const cJSON *facts)
+{
+    static const char *const shown[][2] = {{"Driver", "driver_version"},
+                                           {"CUDA, at most", "driver_max_cuda"},
+                                           {"CUDA toolkit", "toolkit_cuda"},
+                                           {"CUDA runtime", "runtime_cuda"},
+                                           {"cuDNN", "cudnn"},
+                                           {"Python in", "python_prefix"}};
+    const cJSON *item = NULL;
+    const cJSON *gpus = dj_json_get(facts, "gpus");
+    const cJSON *builds = dj_json_get(facts, "builds");
+    cJSON_ArrayForEach (item, gpus) {
+        dj_slice name = dj_json_get_text(item, dj_json_get(item, "name") ? "name" : "vendor");
+        dj_slice target = dj_json_get_text(item, dj_json_get(item, "gfx") ? "gfx" : "compute_capability");
+        print_fact("GPU", target.len ? dj_arena_format(arena, "%.*s (%.*s)", DJ_FMT(name), DJ_FMT(target)) : name);
+    }
+    for (size_t i = 0; i < DJ_COUNT(shown); i++)
+        print_fact(shown[i][0], dj_json_get_text(facts, shown[i][1]));
+    cJSON_ArrayForEach (item, builds) {
+        dj_slice version = dj_json_get_text(dj_json_get(facts, "frameworks"), item->string);
+        print_fact(item->string, dj_arena_format(arena, "%.*s (CUDA: %.*s)", DJ_FMT(version),
+                                                 DJ_FMT(dj_json_text(item))));
+    }
+}
+
+static void print_problem(int number, const cJSON *problem)
+{
+    dj_print(stdout, "\n%d. %.*s\n   %.*s\n\n", number, DJ_FMT(dj_json_get_text(problem, "title")),
+             DJ_FMT(dj_json_get_text(problem, "reason")));
+    dj_slice fix = dj_json_get_text(dj_json_get(problem, "fix"), "text");
+    bool in_code = false;
+    for (dj_slice line; dj_take_line(&line, &fix);) {
+        if (dj_slice_starts(line, DJ_S("```")))
+            in_code = !in_code;
+        else if (line.len)
+            dj_print(stdout, "   %s%.*s\n", in_code ? "    " : "", DJ_FMT(line));
+    }
+}
+
+static void print_report(dj_arena *arena, const cJSON *report)
+{
+    const cJSON *problems = dj_json_get(report, "problems");
+    const cJSON *notes = dj_json_get(report, "notes");
+    const cJSON *item = NULL;
+    int count = 0;
+    print_machine(arena, dj_json_get(report, "facts"));
+    cJSON_ArrayForEach (item, notes)
+        dj_print(stdout, "\n%s\n", item->valuestring);
+    cJSON_ArrayForEach (item, problems)
+        print_problem(++count, item);
+    if (!count)
+        dj_print(stdout, "\nThe checks found nothing wrong.\n");
+}
+
+static dejalog_status examine(cJSON **report, dj_invocation *call)
+{
+    dj_arena *arena = dj_call_arena(call);
+    const char *path = dj_call_text(call, "facts");
+    cJSON *facts = NULL;
+    dj_store *store = NULL;
+    dj_db *db = NULL;
+    DJ_TRY(path ? dj_probe_read_file(&facts, arena, path) : dj_probe_run(&facts, arena));
+    DJ_TRY(dj_call_open_store(&store, call, DEJALOG_OPEN_READ));
+    DJ_TRY(dj_store_read(&db, store));
+    *report = dj_doctor(arena, db, facts);
+    return dj_db_end(db, DEJALOG_OK);
+}
+
+static int run(dj_invocation *call)
+{
+    cJSON *report = NULL;
+    dejalog_status status = examine(&report, call);
+    if (status != DEJALOG_OK)
+        return dj_exit_code(status);
+    if (dj_call_switch(call, "json"))
+        puts(dj_json_print(dj_call_arena(call), report).ptr);
+    else
+        print_report(dj_call_arena(call), report);
+    return dj_json_get(report, "problems")->child ? DJ_EXIT_NO : DJ_EXIT_OK;
+}
+
+static const dj_setting settings[] = {
+    {.flag = "facts", .value_name = "FILE", .help = "check another machine, from its `dejalog probe`"},
+    {.flag = "json", .kind = DJ_SETTING_SWITCH, .help = "print the problems and the facts as JSON"},
+    {0}};
+
+const dj_command dj_doctor_command = {
+    .name = "doctor",
+    .usage = "[--json] [--facts FILE]",
+    .summary = "list what is wrong with this machine's GPU stack",
+    .details = "Run it in the Python environment that you mean to use.\n"
+               "It exits with 0 if it finds nothing, 1 if it finds a problem, 2 on an error.",
+    .example = "dejalog doctor\n"
+               "srun --gres=gpu:1 dejalog doctor",
+    .settings = {settings},
+    .run = run,
+};

@@ -1,0 +1,92 @@
+#include "cli/probe_child.h"
+#include "cli/relay.h"
+#include "cli/remote.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+/* A shell's codes. */
+enum {
+    CANNOT_RUN = 126,
+    NOT_FOUND = 127
+};
+
+static bool failed_by_itself(const dj_relayed *relayed)
+{
+    int status = relayed->status;
+    if (relayed->interrupted)
+        return false;
+    return WIFSIGNALED(status) ? WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE
+                               : WEXITSTATUS(status) != 0;
+}
+
+/* How it ended is part of the log: a killed process prints nothing. */
+static dj_slice ending_of(dj_arena *arena, int status)
+{
+    if (!WIFSIGNALED(status))
+        return dj_arena_format(arena, "The command failed with exit code %d", WEXITSTATUS(status));
+    const char *name = sigabbrev_np(WTERMSIG(status));
+    return dj_arena_format(arena, "The command terminated with signal SIG%s: %s", name ? name : "RT",
+                           strsignal(WTERMSIG(status)));
+}
+
+static dejalog_status diagnose(dj_invocation *call, const dj_relayed *relayed)
+{
+    dj_arena *arena = dj_call_arena(call);
+    dj_slice ending = ending_of(arena, relayed->status);
+    dj_slice output = dj_slice_trim_end(relayed->output);
+    dj_print(stderr, "\ndejalog: %s.\n\n", ending.ptr);
+    cJSON *facts = NULL;
+    if (dj_probe_run(&facts, arena) != DEJALOG_OK) {
+        dj_print(stderr, "dejalog: %s\n", dejalog_status_message());
+        facts = NULL;
+    }
+    dj_buf log = dj_buf_new(DJ_MAX_LOG);
+    dj_buf_add(&log, output);
+    dj_buf_format(&log, "%s%s\n", output.len ? "\n" : "", ending.ptr);
+    dj_match_request request = {
+        .log = dj_buf_finish(&log, arena), .facts = facts, .viewer.all_private = true};
+    const char *server = dj_call_text(call, "server");
+    cJSON *answer = NULL;
+    DJ_TRY(server ? dj_remote_match(&answer, arena, server, &request)
+                  : dj_report_match(&answer, call, &request));
+    fputs(dj_answer_text(arena, answer, dj_wants_colour(stderr)).ptr, stderr);
+    return DEJALOG_OK;
+}
+
+static int run(dj_invocation *call)
+{
+    const dj_slices *words = dj_call_operands(call);
+    if (!words->count)
+        return dj_call_misuse(call, "name the command to run, after --");
+    char **arguments = DJ_NEW(dj_call_arena(call), char *, words->count + 1);
+    for (size_t i = 0; i < words->count; i++)
+        arguments[i] = (char *)words->items[i].ptr;
+
+    dj_relayed relayed;
+    dejalog_status status = dj_relay(&relayed, dj_call_arena(call), arguments);
+    if (status != DEJALOG_OK) {
+        dj_exit_code(status);
+        return status == DEJALOG_NOT_FOUND ? NOT_FOUND : CANNOT_RUN;
+    }
+    /* A diagnosis that fails is reported, but the status stays the command's. */
+    if (failed_by_itself(&relayed))
+        dj_exit_code(diagnose(call, &relayed));
+    return dj_relay_end(&relayed);
+}
+
+const dj_command dj_run_command = {
+    .name = "run",
+    .usage = "[--server URL] -- COMMAND [ARGUMENT...]",
+    .summary = "run a command, and diagnose it if it fails",
+    .details = "The command's input, output, signals and exit status pass through. If it fails,\n"
+               "its output is matched, this machine is probed, and the answer follows on\n"
+               "standard error.",
+    .example = "dejalog run -- python train.py --epochs 3\n"
+               "srun --gres=gpu:1 dejalog run -- ./train.sh",
+    .settings = {dj_remote_settings},
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

@@ -1,0 +1,230 @@
+#include "cli/relay.h"
+
+#include "kb/base/buf.h"
+#include "kb/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define KEPT_AT_EACH_END (4 * DJ_MIB)
+enum {
+    STREAMS = 2,
+    CHUNK = 64 * 1024,
+    LAST_CHUNKS = 64, /* more than a pipe holds; a daemon that was left behind may write for ever */
+    SIGNAL_EXIT = 128
+};
+
+static const int PASSED_ON[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+typedef struct {
+    int ours;       /* where it goes in the end */
+    int read, write; /* the pipe or pseudo-terminal between; -1 if there is none */
+} stream;
+
+typedef struct {
+    stream streams[STREAMS];
+    pid_t child;
+    dj_buf head, older, newer;
+    dj_relayed *out;
+} relay;
+
+static void copy_window_size(const stream *s)
+{
+    struct winsize size;
+    if (s->read >= 0 && ioctl(s->ours, TIOCGWINSZ, &size) == 0)
+        ioctl(s->read, TIOCSWINSZ, &size);
+}
+
+/* It leaves the bytes as they are, for the real terminal to process. */
+static bool open_terminal(stream *s)
+{
+    struct termios settings;
+    s->read = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (s->read >= 0 && grantpt(s->read) == 0 && unlockpt(s->read) == 0)
+        s->write = open(ptsname(s->read), O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (s->write < 0 || tcgetattr(s->write, &settings) != 0) {
+        close(s->read);
+        return false;
+    }
+    settings.c_oflag &= ~(tcflag_t)OPOST;
+    tcsetattr(s->write, TCSANOW, &settings);
+    copy_window_size(s);
+    return true;
+}
+
+static bool open_stream(stream *s)
+{
+    int ends[2];
+    if (!isatty(s->ours) || !open_terminal(s)) {
+        if (pipe2(ends, O_CLOEXEC) != 0)
+            return false;
+        s->read = ends[0];
+        s->write = ends[1];
+    }
+    return fcntl(s->read, F_SETFL, O_NONBLOCK) == 0;
+}
+
+static bool go_to_one_place(int a, int b)
+{
+    struct stat first;
+    struct stat second;
+    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Streams that end in one place share a channel, which keeps their order. Returns an errno. */
+static int start(relay *r, char *const *arguments, const sigset_t *mask)
+{
+    bool shared = go_to_one_place(STDOUT_FILENO, STDERR_FILENO);
+    if (!open_stream(&r->streams[0]) || (!shared && !open_stream(&r->streams[1])))
+        return errno;
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, r->streams[0].write, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, r->streams[!shared].write, STDERR_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawnp(&r->child, arguments[0], &files, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+static void keep(relay *r, dj_slice bytes)
+{
+    if (r->newer.len + bytes.len > KEPT_AT_EACH_END) {
+        dj_buf *filled = r->head.len ? &r->older : &r->head;
+        dj_buf_free(filled);
+        *filled = r->newer;
+        r->newer = dj_buf_new(KEPT_AT_EACH_END);
+    }
+    dj_buf_add(&r->newer, bytes);
+}
+
+static void close_end(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+/* False if there was nothing to pass on. When our reader has gone, so has the command's. */
+static bool pass_chunk(relay *r, stream *s)
+{
+    char bytes[CHUNK];
+    ssize_t length = s->read >= 0 ? read(s->read, bytes, sizeof bytes) : 0;
+    if (length < 0 && (errno == EAGAIN || errno == EINTR))
+        return false;
+    if (length > 0)
+        keep(r, (dj_slice){bytes, (size_t)length});
+    if (length <= 0 || !dj_file_write_fd(s->ours, (dj_slice){bytes, (size_t)length}))
+        close_end(&s->read);
+    return s->read >= 0;
+}
+
+/* The terminal sends its keys' signals to the command as well, so those are not repeated. */
+static void take_signal(relay *r, int signals)
+{
+    struct signalfd_siginfo info;
+    if (read(signals, &info, sizeof info) != sizeof info)
+        return;
+    int number = (int)info.ssi_signo;
+    if (number == SIGWINCH)
+        for (size_t i = 0; i < STREAMS; i++)
+            copy_window_size(&r->streams[i]);
+    if (number == SIGWINCH || number == SIGCHLD || number == SIGPIPE)
+        return;
+    r->out->interrupted |= number != SIGUSR1 && number != SIGUSR2;
+    if (info.ssi_code != SI_KERNEL || number == SIGHUP)
+        kill(r->child, number);
+}
+
+static void pass_until_exit(relay *r, int signals)
+{
+    while (waitpid(r->child, &r->out->status, WNOHANG) == 0) {
+        struct pollfd waits[] = {{.fd = r->streams[0].read, .events = POLLIN},
+                                 {.fd = r->streams[1].read, .events = POLLIN},
+                                 {.fd = signals, .events = POLLIN}};
+        poll(waits, DJ_COUNT(waits), -1);
+        for (size_t i = 0; i < STREAMS; i++)
+            if (waits[i].revents)
+                pass_chunk(r, &r->streams[i]);
+        take_signal(r, signals);
+    }
+    for (size_t i = 0; i < STREAMS; i++)
+        for (int left = LAST_CHUNKS; left && pass_chunk(r, &r->streams[i]);)
+            left--;
+}
+
+static dj_slice all_kept(relay *r, dj_arena *arena)
+{
+    dj_buf *parts[] = {&r->head, &r->older, &r->newer};
+    dj_buf all = dj_buf_new(DJ_COUNT(parts) * KEPT_AT_EACH_END);
+    for (size_t i = 0; i < DJ_COUNT(parts); i++) {
+        dj_buf_add(&all, dj_buf_slice(parts[i]));
+        dj_buf_free(parts[i]);
+    }
+    return dj_buf_finish(&all, arena);
+}
+
+dejalog_status dj_relay(dj_relayed *out, dj_arena *arena, char *const *arguments)
+{
+    *out = (dj_relayed){0};
+    relay r = {.streams = {{STDOUT_FILENO, -1, -1}, {STDERR_FILENO, -1, -1}},
+               .newer = dj_buf_new(KEPT_AT_EACH_END),
+               .out = out};
+    sigset_t taken;
+    sigset_t before;
+    sigemptyset(&taken);
+    for (size_t i = 0; i < DJ_COUNT(PASSED_ON); i++)
+        sigaddset(&taken, PASSED_ON[i]);
+    sigaddset(&taken, SIGCHLD);
+    sigaddset(&taken, SIGWINCH);
+    sigaddset(&taken, SIGPIPE);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &taken, &before);
+    int signals = signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC);
+    int error = signals < 0 ? errno : start(&r, arguments, &before);
+    for (size_t i = 0; i < STREAMS; i++)
+        close_end(&r.streams[i].write);
+    if (!error)
+        pass_until_exit(&r, signals);
+    for (size_t i = 0; i < STREAMS; i++)
+        close_end(&r.streams[i].read);
+    close_end(&signals);
+    /* What arrived as the command ended was meant for it, and must not replace its status. */
+    while (sigtimedwait(&taken, NULL, &(struct timespec){0}) > 0)
+        ;
+    sigaddset(&before, SIGPIPE);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    out->output = all_kept(&r, arena);
+    errno = error;
+    return error ? dj_fail_errno("cannot run %s", arguments[0]) : DEJALOG_OK;
+}
+
+int dj_relay_end(const dj_relayed *relayed)
+{
+    if (!WIFSIGNALED(relayed->status))
+        return WEXITSTATUS(relayed->status);
+    int number = WTERMSIG(relayed->status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return SIGNAL_EXIT + number;
+}

@@ -1,0 +1,61 @@
+/*
+ * NVIDIA's two driver libraries, asked through dlopen. The declarations are ours, and the tests
+ * hold them against NVIDIA's header. Each asker runs in a child, and writes as it learns, so that
+ * what it had found outlives a hang or a crash.
+ */
+#ifndef DJ_PROBE_NVIDIA_H
+#define DJ_PROBE_NVIDIA_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum {
+    DJ_NVIDIA_MAX_GPUS = 64,
+    DJ_NVIDIA_TEXT = 96
+};
+
+typedef struct {
+    unsigned long long total, free, used;
+} dj_nvml_memory;
+
+enum {
+    DJ_NVML_COMPUTE_DEFAULT = 0,
+    DJ_NVML_COMPUTE_PROHIBITED = 2,
+    DJ_NVML_MIG_ENABLED = 1,
+    DJ_CUDA_CAPABILITY_MAJOR = 75,
+    DJ_CUDA_CAPABILITY_MINOR = 76,
+    DJ_CUDA_NO_DEVICE = 100
+};
+
+/* Zero is unknown throughout. */
+typedef struct {
+    char name[DJ_NVIDIA_TEXT];
+    char uuid[DJ_NVIDIA_TEXT]; /* only to join the two libraries' lists; never printed */
+    int major, minor;
+    dj_nvml_memory memory;
+    bool has_mode, has_mig;
+    int mode;
+    unsigned mig;
+} dj_nvidia_gpu;
+
+typedef struct {
+    enum {
+        DJ_DRIVER_ASKING,
+        DJ_DRIVER_OK,
+        DJ_DRIVER_MISSING,
+        DJ_DRIVER_FAILED,
+        DJ_DRIVER_HUNG,
+        DJ_DRIVER_CRASHED
+    } state;
+    int error;
+    char path[PATH_MAX]; /* of the library that loaded */
+    char version[DJ_NVIDIA_TEXT];
+    int cuda; /* 12040 for 12.4 */
+    unsigned count;
+    dj_nvidia_gpu gpus[DJ_NVIDIA_MAX_GPUS];
+} dj_driver_report;
+
+void dj_ask_nvml(dj_driver_report *report);
+void dj_ask_cuda(dj_driver_report *report);
+
+#endif
