@@ -27,7 +27,7 @@ enum {
 static const int PASSED_ON[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
 typedef struct {
-    int ours;       /* where it goes in the end */
+    int ours;        /* where it goes in the end */
     int read, write; /* the pipe or pseudo-terminal between; -1 if there is none */
 } stream;
 

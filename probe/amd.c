@@ -38,14 +38,15 @@ static void emit_gpu(dj_probe *probe, dj_slice node, int target)
 {
     dj_slice card = dj_arena_format(probe->arena, "/sys/class/drm/renderD%d/device/product_name",
                                     (int)property(properties_of(probe, node), "drm_render_minor "));
-    int64_t bytes = property(properties_of(probe, dj_path_join(probe, node, "mem_banks/0")),
-                             "size_in_bytes ");
+    int64_t bytes =
+        property(properties_of(probe, dj_path_join(probe, node, "mem_banks/0")), "size_in_bytes ");
     dj_emit_open(probe->out, NULL, '{');
     dj_emit_string(probe->out, "vendor", "amd");
     dj_emit_text(probe->out, "name",
                  dj_slice_trim(dj_read_small(probe, dj_path_system(probe, card.ptr))));
-    dj_emit_text(probe->out, "gfx", dj_arena_format(probe->arena, "gfx%d%x%x", target / 10000,
-                                                    target / 100 % 100, target % 100));
+    dj_emit_text(probe->out, "gfx",
+                 dj_arena_format(probe->arena, "gfx%d%x%x", target / 10000, target / 100 % 100,
+                                 target % 100));
     if (bytes)
         dj_emit_number(probe->out, "memory_mib", bytes / (int64_t)DJ_MIB);
     dj_emit_close(probe->out, '}');

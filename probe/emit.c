@@ -91,7 +91,8 @@ void dj_emit_path(dj_emitter *out, const char *key, dj_slice path)
 {
     dj_buf shown = dj_buf_new(2 * PATH_MAX);
     size_t at = 0;
-    if (is_word_at(path, 0, out->home) && (path.len == out->home.len || path.ptr[out->home.len] == '/')) {
+    if (is_word_at(path, 0, out->home) &&
+        (path.len == out->home.len || path.ptr[out->home.len] == '/')) {
         dj_buf_add_char(&shown, '~');
         at = out->home.len;
     }

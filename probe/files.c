@@ -38,11 +38,13 @@ bool dj_path_exists(dj_slice path)
     return path.len && access(path.ptr, F_OK) == 0;
 }
 
-static dj_slices expand(dj_probe *probe, dj_slice literal, const char *separator, const char *pattern)
+static dj_slices expand(dj_probe *probe, dj_slice literal, const char *separator,
+                        const char *pattern)
 {
     dj_buf whole = dj_buf_new(2 * PATH_MAX);
     for (size_t i = 0; i < literal.len; i++)
-        dj_buf_format(&whole, "%s%c", strchr("*?[]{}\\", literal.ptr[i]) ? "\\" : "", literal.ptr[i]);
+        dj_buf_format(&whole, "%s%c", strchr("*?[]{}\\", literal.ptr[i]) ? "\\" : "",
+                      literal.ptr[i]);
     dj_buf_format(&whole, "%s%s", separator, pattern);
     dj_slices paths = {0};
     glob_t found = {0};
@@ -103,7 +105,8 @@ bool dj_paths_add_new(dj_slices *seen, dj_probe *probe, dj_slice path)
 dj_slice dj_read_small(dj_probe *probe, dj_slice path)
 {
     dj_slice bytes;
-    bool was_read = path.len && dj_file_read(&bytes, probe->arena, path.ptr, 8 * DJ_MIB) == DEJALOG_OK;
+    bool was_read =
+        path.len && dj_file_read(&bytes, probe->arena, path.ptr, 8 * DJ_MIB) == DEJALOG_OK;
     return was_read ? bytes : (dj_slice){0};
 }
 

@@ -1,4 +1,5 @@
-/* Looking at files, where every failure is just an absence. Each path returned is a C string too. */
+/* Looking at files, where every failure is just an absence. Each path returned is a C string too.
+ */
 #ifndef DJ_PROBE_FILES_H
 #define DJ_PROBE_FILES_H
 

@@ -111,10 +111,13 @@ static void emit_gpu(dj_probe *probe, const dj_nvidia_gpu *gpu, const dj_driver_
 static void emit_state(dj_probe *probe, const char *key, const char *error_key,
                        const dj_driver_report *report)
 {
-    static const char *const names[] = {
-        [DJ_DRIVER_OK] = "ok",     [DJ_DRIVER_MISSING] = "missing", [DJ_DRIVER_FAILED] = "failed",
-        [DJ_DRIVER_HUNG] = "hung", [DJ_DRIVER_CRASHED] = "crashed"};
-    dj_emit_string(probe->out, key, report->state < DJ_COUNT(names) ? names[report->state] : "crashed");
+    static const char *const names[] = {[DJ_DRIVER_OK] = "ok",
+                                        [DJ_DRIVER_MISSING] = "missing",
+                                        [DJ_DRIVER_FAILED] = "failed",
+                                        [DJ_DRIVER_HUNG] = "hung",
+                                        [DJ_DRIVER_CRASHED] = "crashed"};
+    dj_emit_string(probe->out, key,
+                   report->state < DJ_COUNT(names) ? names[report->state] : "crashed");
     if (report->error)
         dj_emit_number(probe->out, error_key, report->error);
 }
@@ -122,14 +125,16 @@ static void emit_state(dj_probe *probe, const char *key, const char *error_key,
 /* The driver's libraries are named for its release: libcuda.so.550.54.14. WSL's are not. */
 static void emit_versions(dj_probe *probe, const reports *all)
 {
-    dj_slice module = dj_first_version(dj_line_after(
-        dj_read_small(probe, dj_path_system(probe, "/proc/driver/nvidia/version")), "NVRM version:"));
+    dj_slice module = dj_first_version(
+        dj_line_after(dj_read_small(probe, dj_path_system(probe, "/proc/driver/nvidia/version")),
+                      "NVRM version:"));
     dj_slice path = TEXT_IN((all->cuda.path[0] ? &all->cuda : &all->nvml)->path);
     path = dj_path_real(probe, dj_arena_copy(probe->arena, path));
     dj_slice library = dj_first_version(dj_path_name(path));
     int cuda = all->cuda.cuda ? all->cuda.cuda : all->nvml.cuda;
 
-    dj_emit_text(probe->out, "driver_version", all->nvml.version[0] ? TEXT_IN(all->nvml.version) : module);
+    dj_emit_text(probe->out, "driver_version",
+                 all->nvml.version[0] ? TEXT_IN(all->nvml.version) : module);
     if (cuda > 0)
         dj_emit_text(probe->out, "driver_max_cuda",
                      dj_arena_format(probe->arena, "%d.%d", cuda / 1000, cuda % 1000 / 10));
@@ -145,8 +150,10 @@ static int64_t count_pci_gpus(dj_probe *probe)
     dj_slices devices = dj_paths_system(probe, "/sys/bus/pci/devices/*");
     int64_t count = devices.count ? 0 : -1;
     DJ_EACH (device, &devices)
-        count += dj_slice_starts(dj_read_small(probe, dj_path_join(probe, *device, "vendor")), DJ_S("0x10de")) &&
-                 dj_slice_starts(dj_read_small(probe, dj_path_join(probe, *device, "class")), DJ_S("0x03"));
+        count += dj_slice_starts(dj_read_small(probe, dj_path_join(probe, *device, "vendor")),
+                                 DJ_S("0x10de")) &&
+                 dj_slice_starts(dj_read_small(probe, dj_path_join(probe, *device, "class")),
+                                 DJ_S("0x03"));
     return count;
 }
 
@@ -165,8 +172,10 @@ static void emit_kernel_facts(dj_probe *probe)
     dj_slice value = variables.count ? dj_read_small(probe, variables.items[0]) : (dj_slice){0};
     if (value.len)
         dj_emit_truth(probe->out, "secure_boot", value.ptr[value.len - 1] == 1);
-    dj_emit_truth(probe->out, "uvm_device", dj_path_exists(dj_path_system(probe, "/dev/nvidia-uvm")));
-    dj_emit_truth(probe->out, "nvswitch", dj_paths_system(probe, "/dev/nvidia-nvswitch[0-9]*").count);
+    dj_emit_truth(probe->out, "uvm_device",
+                  dj_path_exists(dj_path_system(probe, "/dev/nvidia-uvm")));
+    dj_emit_truth(probe->out, "nvswitch",
+                  dj_paths_system(probe, "/dev/nvidia-nvswitch[0-9]*").count);
 }
 
 /* A card may be named there by its UUID, which is as good as a serial number. */

@@ -88,8 +88,9 @@ void dj_probe_host(dj_probe *probe)
     dj_emit_string(out, "os", "Linux");
     dj_emit_text(out, "glibc", dj_first_version(dj_slice_of(libc)));
     dj_emit_truth(out, "container", in_container(probe));
-    dj_emit_truth(out, "wsl", dj_slice_has_blind(read_system(probe, "/proc/sys/kernel/osrelease"),
-                                                 DJ_S("microsoft")));
+    dj_emit_truth(
+        out, "wsl",
+        dj_slice_has_blind(read_system(probe, "/proc/sys/kernel/osrelease"), DJ_S("microsoft")));
     dj_emit_string(out, "slurm", slurm_place(probe));
     if (docker.len) {
         dj_emit_truth(out, "docker_snap", dj_slice_has(docker, DJ_S("/snap/")));
@@ -98,7 +99,8 @@ void dj_probe_host(dj_probe *probe)
     }
     dj_emit_truth(out, "c_compiler",
                   is_set("CC") || dj_path_of_program(probe, "gcc").len ||
-                      dj_path_of_program(probe, "clang").len || dj_path_of_program(probe, "cc").len);
+                      dj_path_of_program(probe, "clang").len ||
+                      dj_path_of_program(probe, "cc").len);
     dj_emit_truth(out, "display", is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
     dj_emit_text(out, "mujoco_gl", dj_slice_of(getenv("MUJOCO_GL")));
     emit_memory(probe);

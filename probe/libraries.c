@@ -73,7 +73,8 @@ static dj_slice version_from_pip(dj_probe *probe, dj_slice name)
         dj_slice rest = package->name;
         if (dj_take_prefix(&rest, dj_slice_of(family_of(name)->package)) &&
             (!rest.len || dj_slice_starts(rest, DJ_S("-cu1"))) &&
-            (!version.len || (dj_slice_starts(package->version, major) && !dj_slice_starts(version, major))))
+            (!version.len ||
+             (dj_slice_starts(package->version, major) && !dj_slice_starts(version, major))))
             version = package->version;
     }
     return version;
@@ -144,7 +145,8 @@ static copies find_copies(dj_probe *probe)
     copies all = {0};
     dj_slices conda = dj_paths_under(probe, dj_slice_of(getenv("CONDA_PREFIX")), "lib");
     add_folders(&all, probe, conda, "conda", true);
-    add_folders(&all, probe, dj_paths_in_variable(probe, "LD_LIBRARY_PATH"), "LD_LIBRARY_PATH", true);
+    add_folders(&all, probe, dj_paths_in_variable(probe, "LD_LIBRARY_PATH"), "LD_LIBRARY_PATH",
+                true);
     add_cached(&all, probe);
     add_folders(&all, probe, dj_paths_system(probe, "/{,usr/}lib{/{x86_64,aarch64}-linux-gnu,64,}"),
                 "system", true);
@@ -153,8 +155,8 @@ static copies find_copies(dj_probe *probe)
                     "pip", false);
     dj_slices roots = dj_toolkit_roots(probe);
     DJ_EACH (root, &roots)
-        add_folders(&all, probe, dj_paths_under(probe, *root, "{lib64,lib,targets/*/lib}"), "system",
-                    false);
+        add_folders(&all, probe, dj_paths_under(probe, *root, "{lib64,lib,targets/*/lib}"),
+                    "system", false);
     add_folders(&all, probe, dj_paths_system(probe, "/usr/lib/wsl/lib"), "system", false);
     return all;
 }

@@ -46,7 +46,8 @@ static void read_nvml_gpu(dj_nvidia_gpu *gpu, void *nvml, void *device)
     CALL(nvml, "nvmlDeviceGetCudaComputeCapability", (void *, int *, int *), device, &gpu->major,
          &gpu->minor);
     CALL(nvml, "nvmlDeviceGetMemoryInfo", (void *, dj_nvml_memory *), device, &gpu->memory);
-    gpu->has_mode = CALL(nvml, "nvmlDeviceGetComputeMode", (void *, int *), device, &gpu->mode) == 0;
+    gpu->has_mode =
+        CALL(nvml, "nvmlDeviceGetComputeMode", (void *, int *), device, &gpu->mode) == 0;
     gpu->has_mig = CALL(nvml, "nvmlDeviceGetMigMode", (void *, unsigned *, unsigned *), device,
                         &gpu->mig, &pending) == 0;
 }
@@ -58,13 +59,15 @@ void dj_ask_nvml(dj_driver_report *report)
     if (!nvml)
         return;
     if (check(report, CALL(nvml, "nvmlInit_v2", (void)))) {
-        CALL(nvml, "nvmlSystemGetDriverVersion", (char *, unsigned), report->version, DJ_NVIDIA_TEXT);
+        CALL(nvml, "nvmlSystemGetDriverVersion", (char *, unsigned), report->version,
+             DJ_NVIDIA_TEXT);
         CALL(nvml, "nvmlSystemGetCudaDriverVersion", (int *), &report->cuda);
         check(report, CALL(nvml, "nvmlDeviceGetCount_v2", (unsigned *), &count));
     }
     for (unsigned i = 0; i < DJ_MIN(count, (unsigned)DJ_NVIDIA_MAX_GPUS); i++) {
         void *device = NULL;
-        if (!check(report, CALL(nvml, "nvmlDeviceGetHandleByIndex_v2", (unsigned, void **), i, &device)))
+        if (!check(report,
+                   CALL(nvml, "nvmlDeviceGetHandleByIndex_v2", (unsigned, void **), i, &device)))
             continue;
         read_nvml_gpu(&report->gpus[report->count], nvml, device);
         report->count++;
@@ -78,8 +81,10 @@ static void read_cuda_gpu(dj_nvidia_gpu *gpu, void *cuda, int device)
     size_t bytes = 0;
     unsigned char uuid[UUID_BYTES];
     CALL(cuda, "cuDeviceGetName", (char *, int, int), gpu->name, DJ_NVIDIA_TEXT, device);
-    CALL(cuda, "cuDeviceGetAttribute", (int *, int, int), &gpu->major, DJ_CUDA_CAPABILITY_MAJOR, device);
-    CALL(cuda, "cuDeviceGetAttribute", (int *, int, int), &gpu->minor, DJ_CUDA_CAPABILITY_MINOR, device);
+    CALL(cuda, "cuDeviceGetAttribute", (int *, int, int), &gpu->major, DJ_CUDA_CAPABILITY_MAJOR,
+         device);
+    CALL(cuda, "cuDeviceGetAttribute", (int *, int, int), &gpu->minor, DJ_CUDA_CAPABILITY_MINOR,
+         device);
     CALL(cuda, "cuDeviceTotalMem_v2", (size_t *, int), &bytes, device);
     gpu->memory.total = bytes;
     if (CALL(cuda, "cuDeviceGetUuid", (unsigned char *, int), uuid, device) != 0)
@@ -87,7 +92,8 @@ static void read_cuda_gpu(dj_nvidia_gpu *gpu, void *cuda, int device)
     /* In NVML's spelling. */
     char *end = gpu->uuid + snprintf(gpu->uuid, sizeof gpu->uuid, "GPU");
     for (size_t i = 0; i < UUID_BYTES; i++)
-        end += snprintf(end, sizeof "-ff", "%s%02x", i != 2 && i <= 10 && i % 2 == 0 ? "-" : "", uuid[i]);
+        end += snprintf(end, sizeof "-ff", "%s%02x", i != 2 && i <= 10 && i % 2 == 0 ? "-" : "",
+                        uuid[i]);
 }
 
 void dj_ask_cuda(dj_driver_report *report)

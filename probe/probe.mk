@@ -17,6 +17,7 @@ old_root = $(firstword $(wildcard $(SYSROOT)/*-conda-linux-gnu/sysroot) $(SYSROO
 $(BUILD)/portable/dejalog-probe: $(PROBE_SOURCES) $(wildcard probe/*.h kb/base/*.h)
 	@test -f "$(old_root)/usr/include/stdio.h" || { echo "SYSROOT= must name a sysroot"; exit 1; }
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -s -fstack-protector-strong --sysroot=$(old_root) \
+	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -s -fstack-protector-strong -D__NO_STRING_INLINES \
+	    --sysroot=$(old_root) \
 	    -B$(old_root)/usr/lib64 -L$(old_root)/usr/lib64 -L$(old_root)/lib64 \
 	    -o $@ $(PROBE_SOURCES) -ldl

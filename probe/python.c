@@ -2,10 +2,10 @@
 #include "probe/files.h"
 
 static const char *const REPORTED[] = {
-    "torch",        "torchvision",       "torchaudio",        "tensorflow",  "keras",    "jax",
-    "jaxlib",       "jax-cuda12-plugin", "jax-cuda13-plugin", "onnxruntime", "triton",   "vllm",
-    "sglang",       "transformers",      "diffusers",         "accelerate",  "deepspeed", "xformers",
-    "flash-attn",   "flashinfer",        "bitsandbytes",      "ctranslate2", "tensorrt", "ray",
+    "torch",      "torchvision",       "torchaudio",        "tensorflow",  "keras",     "jax",
+    "jaxlib",     "jax-cuda12-plugin", "jax-cuda13-plugin", "onnxruntime", "triton",    "vllm",
+    "sglang",     "transformers",      "diffusers",         "accelerate",  "deepspeed", "xformers",
+    "flash-attn", "flashinfer",        "bitsandbytes",      "ctranslate2", "tensorrt",  "ray",
     "numpy"};
 
 /* The folder above the interpreter's "bin". A venv's interpreter is a link, not to be followed. */
@@ -111,8 +111,9 @@ static dj_slice quoted_in(dj_slice text)
 static dj_slice torch_build(dj_probe *probe)
 {
     dj_python_package *torch = package_named(probe, "torch");
-    dj_slice text = torch ? dj_read_small(probe, dj_path_join(probe, torch->site, "torch/version.py"))
-                          : (dj_slice){0};
+    dj_slice text = torch
+                        ? dj_read_small(probe, dj_path_join(probe, torch->site, "torch/version.py"))
+                        : (dj_slice){0};
     dj_slice version = quoted_in(dj_line_after(text, "__version__"));
     dj_slice cuda = dj_line_after(text, "cuda");
     dj_slice rocm = dj_first_version(dj_line_after(text, "hip"));
@@ -133,7 +134,8 @@ static dj_slice tensorflow_build(dj_probe *probe)
         return DJ_S("none");
     size_t at = dj_slice_find(text, DJ_S("cuda_version"));
     return at == DJ_NOWHERE ? (dj_slice){0}
-                            : dj_first_version(dj_slice_range(text, at, at + sizeof "cuda_version_number = '10.0'"));
+                            : dj_first_version(dj_slice_range(
+                                  text, at, at + sizeof "cuda_version_number = '10.0'"));
 }
 
 /* JAX's wheels name only the major version. */
@@ -185,7 +187,8 @@ void dj_probe_python(dj_probe *probe)
         DJ_EACH (folder, &folders)
             add_package(probe, *site, dj_path_name(*folder));
     }
-    dj_slice header = dj_arena_format(probe->arena, "include/python%.*s*/Python.h", DJ_FMT(release));
+    dj_slice header =
+        dj_arena_format(probe->arena, "include/python%.*s*/Python.h", DJ_FMT(release));
     dj_emit_text(probe->out, "python", release);
     dj_emit_path(probe->out, "python_prefix", prefix);
     dj_emit_truth(probe->out, "python_headers", dj_paths_under(probe, base, header.ptr).count);

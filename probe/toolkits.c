@@ -81,7 +81,8 @@ static places copies_of(dj_probe *probe, const char *file, const char *program)
 dj_slices dj_toolkit_roots(dj_probe *probe)
 {
     static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX"};
-    dj_slices roots = dj_paths_system(probe, "/{usr/local/cuda*,opt/cuda*,usr/lib/{cuda,nvidia-cuda-toolkit}}");
+    dj_slices roots =
+        dj_paths_system(probe, "/{usr/local/cuda*,opt/cuda*,usr/lib/{cuda,nvidia-cuda-toolkit}}");
     for (size_t i = 0; i < DJ_COUNT(variables); i++)
         *DJ_PUSH(probe->arena, &roots) = dj_slice_of(getenv(variables[i]));
     dj_slice nvcc = dj_path_real(probe, dj_path_of_program(probe, "nvcc"));
@@ -145,7 +146,8 @@ void dj_probe_toolkits(dj_probe *probe)
     add_all(&libdevice, probe, dj_paths_under(probe, DJ_S("."), "libdevice.10.bc"), true);
     dj_slices roots = dj_toolkit_roots(probe);
     DJ_EACH (root, &roots)
-        add_all(&libdevice, probe, dj_paths_under(probe, *root, "{lib,libdevice}/libdevice.10.bc"), false);
+        add_all(&libdevice, probe, dj_paths_under(probe, *root, "{lib,libdevice}/libdevice.10.bc"),
+                false);
     emit_toolkits(probe);
     emit_copies(probe, "ptxas", &ptxas, true);
     emit_copies(probe, "libdevice", &libdevice, false);

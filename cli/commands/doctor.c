@@ -22,8 +22,11 @@ static void print_machine(dj_arena *arena, const cJSON *facts)
     const cJSON *builds = dj_json_get(facts, "builds");
     cJSON_ArrayForEach (item, gpus) {
         dj_slice name = dj_json_get_text(item, dj_json_get(item, "name") ? "name" : "vendor");
-        dj_slice target = dj_json_get_text(item, dj_json_get(item, "gfx") ? "gfx" : "compute_capability");
-        print_fact("GPU", target.len ? dj_arena_format(arena, "%.*s (%.*s)", DJ_FMT(name), DJ_FMT(target)) : name);
+        dj_slice target =
+            dj_json_get_text(item, dj_json_get(item, "gfx") ? "gfx" : "compute_capability");
+        print_fact("GPU", target.len
+                              ? dj_arena_format(arena, "%.*s (%.*s)", DJ_FMT(name), DJ_FMT(target))
+                              : name);
     }
     for (size_t i = 0; i < DJ_COUNT(shown); i++)
         print_fact(shown[i][0], dj_json_get_text(facts, shown[i][1]));
@@ -91,7 +94,9 @@ static int run(dj_invocation *call)
 }
 
 static const dj_setting settings[] = {
-    {.flag = "facts", .value_name = "FILE", .help = "check another machine, from its `dejalog probe`"},
+    {.flag = "facts",
+     .value_name = "FILE",
+     .help = "check another machine, from its `dejalog probe`"},
     {.flag = "json", .kind = DJ_SETTING_SWITCH, .help = "print the problems and the facts as JSON"},
     {0}};
 

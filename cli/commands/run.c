@@ -28,8 +28,8 @@ static dj_slice ending_of(dj_arena *arena, int status)
     if (!WIFSIGNALED(status))
         return dj_arena_format(arena, "The command failed with exit code %d", WEXITSTATUS(status));
     const char *name = sigabbrev_np(WTERMSIG(status));
-    return dj_arena_format(arena, "The command terminated with signal SIG%s: %s", name ? name : "RT",
-                           strsignal(WTERMSIG(status)));
+    return dj_arena_format(arena, "The command terminated with signal SIG%s: %s",
+                           name ? name : "RT", strsignal(WTERMSIG(status)));
 }
 
 static dejalog_status diagnose(dj_invocation *call, const dj_relayed *relayed)

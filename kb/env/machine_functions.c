@@ -165,7 +165,8 @@ static const cJSON *best_copy(bool *listed, dj_scene *scene, dj_slice name)
         if (is_named(library, name) && (!best || dj_json_get_bool(library, "loads")))
             best = library;
     /* Of the bare names, which are links for the linker, the probe lists only the driver's. */
-    *listed = libraries && (!dj_slice_ends(name, DJ_S(".so")) || dj_slice_equal(name, DJ_S("libcuda.so")));
+    *listed = libraries &&
+              (!dj_slice_ends(name, DJ_S(".so")) || dj_slice_equal(name, DJ_S("libcuda.so")));
     return best;
 }
 

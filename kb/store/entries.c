@@ -123,3 +123,25 @@ const dj_catalog *dj_entries_catalog(dj_arena *arena, dj_db *db)
     dj_arena_on_clear(arena, release, parsed);
     return parsed->catalog;
 }
+
+dj_entry_threads dj_entries_find_threads(size_t *searched, dj_arena *arena, dj_db *db,
+                                         const dj_catalog *catalog)
+{
+    static const char TEXTS[] =
+        "SELECT repos.name, number, title, title || char(10) || (SELECT group_concat(body, char(10))"
+        " FROM posts WHERE posts.id BETWEEN threads.id << 16 AND (threads.id << 16) + 65535)"
+        " FROM threads JOIN repos ON repos.id = repo_id ORDER BY repo_id, number DESC";
+    dj_entry_threads found = {0};
+    *searched = 0;
+    for (dj_query q = dj_db_query(db, TEXTS, NULL); dj_query_next(&q); ++*searched) {
+        dj_arena scratch = {0};
+        dj_hits hits = {0};
+        dj_catalog_search(&hits, &scratch, catalog, dj_query_bytes(&q, 3));
+        DJ_EACH (hit, &hits)
+            *DJ_PUSH(arena, &found) =
+                (dj_entry_thread){hit->entry, dj_query_copy(&q, arena, 0),
+                                  dj_query_copy(&q, arena, 2), dj_query_int(&q, 1)};
+        dj_arena_clear(&scratch);
+    }
+    return found;
+}

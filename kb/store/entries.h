@@ -24,4 +24,16 @@ void dj_entries_redact_again(dj_db *db);
  */
 const dj_catalog *dj_entries_catalog(dj_arena *arena, dj_db *db);
 
+typedef struct {
+    const dj_entry *entry;
+    dj_slice repo, title;
+    int64_t number;
+} dj_entry_thread;
+
+typedef DJ_ARRAY(dj_entry_thread) dj_entry_threads;
+
+/* Each pair of an entry and a stored thread that shows it. `*searched` counts the threads. */
+dj_entry_threads dj_entries_find_threads(size_t *searched, dj_arena *arena, dj_db *db,
+                                         const dj_catalog *catalog);
+
 #endif
