@@ -14,16 +14,23 @@ typedef enum {
 
 static const struct cue {
     const char *phrase;
-    uint32_t bit;
+    uint32_t bits;
     placing placing;
 } cues[] = {
     {"error", DJ_CUE_ERROR, SUFFIX},
+    {"Error", DJ_CUE_CLASS, CAPITALS},
+    {".error:", DJ_CUE_CLASS, CAPITALS},
+    {"Exception", DJ_CUE_CLASS, CAPITALS},
+    {"compiler error:", DJ_CUE_TOOL, ANYWHERE},
+    {"LLVM ERROR", DJ_CUE_TOOL, CAPITALS},
+    {"CMake Error", DJ_CUE_TOOL, CAPITALS},
+    {"from daemon", DJ_CUE_TOOL, WORD},
     {"errors", DJ_CUE_ERROR, WORD},
     {"errored", DJ_CUE_ERROR, WORD},
     {"exception", DJ_CUE_EXCEPTION, SUFFIX},
     {"what():", DJ_CUE_EXCEPTION, ANYWHERE},
     {"terminat", DJ_CUE_EXCEPTION, STEM},
-    {"caused by", DJ_CUE_EXCEPTION, WORD},
+    {"caused by", DJ_CUE_EXCEPTION | DJ_CUE_CLASS, WORD},
     {"** (", DJ_CUE_EXCEPTION, ANYWHERE},
     {"fail", DJ_CUE_FAIL, STEM},
     {"fatal", DJ_CUE_FATAL, WORD},
@@ -31,25 +38,32 @@ static const struct cue {
     {"critical", DJ_CUE_FATAL, ENDING},
     {"assert", DJ_CUE_ASSERT, STEM},
     {"ASSERT", DJ_CUE_ASSERT, CAPITALS},
+    {"check failed:", DJ_CUE_ASSERT, ANYWHERE},
     {"RET_CHECK", DJ_CUE_ASSERT, CAPITALS},
-    {"segmentation", DJ_CUE_CRASH, WORD},
-    {"segfault", DJ_CUE_CRASH, WORD},
-    {"core dumped", DJ_CUE_CRASH, WORD},
+    {"segmentation", DJ_CUE_CRASH | DJ_CUE_SIGNAL, WORD},
+    {"segfault at", DJ_CUE_KERNEL, WORD},
+    {"memory: kill", DJ_CUE_KERNEL, ANYWHERE},
+    {"bus error", DJ_CUE_SIGNAL, WORD},
+    {"abort trap", DJ_CUE_SIGNAL, WORD},
+    {"free(): ", DJ_CUE_HEAP, ANYWHERE},
+    {"alloc(): ", DJ_CUE_HEAP, ANYWHERE},
+    {"chunk(): ", DJ_CUE_HEAP, ANYWHERE},
+    {"core dumped", DJ_CUE_CRASH | DJ_CUE_SIGNAL, WORD},
     {"abort", DJ_CUE_CRASH, STEM},
     {"killed", DJ_CUE_CRASH, WORD},
-    {"signal", DJ_CUE_CRASH, WORD},
+    {"signal", DJ_CUE_SIGNAL, WORD},
     {"SIGSEGV", DJ_CUE_CRASH, CAPITALS},
     {"SIGABRT", DJ_CUE_CRASH, CAPITALS},
     {"sanitizer:", DJ_CUE_CRASH, ANYWHERE},
-    {"overflow", DJ_CUE_CRASH, STEM},
-    {"double free", DJ_CUE_CRASH, WORD},
+    {"overflow", DJ_CUE_CRASH | DJ_CUE_HEAP, STEM},
+    {"double free", DJ_CUE_HEAP, WORD},
     {"corrupt", DJ_CUE_CRASH, STEM},
-    {"smashing", DJ_CUE_CRASH, WORD},
+    {"smashing", DJ_CUE_HEAP, WORD},
     {"access violation", DJ_CUE_CRASH, WORD},
-    {"illegal instruction", DJ_CUE_CRASH, WORD},
-    {"xid", DJ_CUE_CRASH, WORD},
-    {"NVRM:", DJ_CUE_CRASH, CAPITALS},
-    {"BUG:", DJ_CUE_CRASH, CAPITALS},
+    {"illegal instruction", DJ_CUE_CRASH | DJ_CUE_SIGNAL, WORD},
+    {"xid", DJ_CUE_KERNEL, WORD},
+    {"NVRM:", DJ_CUE_KERNEL, CAPITALS},
+    {"BUG:", DJ_CUE_KERNEL, CAPITALS},
     {"warning", DJ_CUE_WARNING, SUFFIX},
     {"_ERROR", DJ_CUE_STATUS, CAPITALS},
     {"_STATUS_", DJ_CUE_STATUS, CAPITALS},
@@ -75,13 +89,18 @@ static const struct cue {
     {"reset by peer", DJ_CUE_SYSTEM, WORD},
     {"too many open", DJ_CUE_SYSTEM, WORD},
     {"not recognized", DJ_CUE_SYSTEM, WORD},
-    {"not loaded", DJ_CUE_SYSTEM, WORD},
+    {"not loaded", DJ_CUE_LINKER, WORD},
     {"no rule to", DJ_CUE_SYSTEM, WORD},
     {"undefined", DJ_CUE_SYSTEM, WORD},
+    {"undefined reference", DJ_CUE_LINKER, WORD},
+    {"undefined symbol", DJ_CUE_LINKER, STEM},
+    {"loading shared", DJ_CUE_LINKER, WORD},
+    {"symbol not found", DJ_CUE_LINKER, WORD},
+    {"' not found", DJ_CUE_LINKER, ANYWHERE},
     {"unresolved", DJ_CUE_SYSTEM, WORD},
-    {"multiple definition", DJ_CUE_SYSTEM, WORD},
+    {"multiple definition", DJ_CUE_LINKER, WORD},
     {"duplicate symbol", DJ_CUE_SYSTEM, WORD},
-    {"relocation", DJ_CUE_SYSTEM, WORD},
+    {"relocation", DJ_CUE_LINKER, WORD},
     {"cannot", DJ_CUE_TROUBLE, WORD},
     {"can not", DJ_CUE_TROUBLE, WORD},
     {"can't", DJ_CUE_TROUBLE, WORD},
@@ -234,7 +253,7 @@ uint32_t dj_cues_in(dj_slice text)
     uint32_t found = 0;
     for (dj_phrase_scan s = dj_phrases_scan(dj_phrase_table_get(&table), text);
          dj_phrases_next(&s);)
-        if (!(found & cues[s.index].bit) && is_placed(&cues[s.index], text, s.start, s.end))
-            found |= cues[s.index].bit;
+        if ((~found & cues[s.index].bits) && is_placed(&cues[s.index], text, s.start, s.end))
+            found |= cues[s.index].bits;
     return found;
 }

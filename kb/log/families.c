@@ -7,6 +7,8 @@
 #define CLASS "(?<![\\w.$:/\\\\-])(?:[A-Za-z_][\\w$]*+(?:\\.|::))*+"
 #define OPENING "(?:^|(?<=[:\\])>\\d] |:  |[`\"'*]|^[-*] |// ))"
 #define STATUS "(?:CUDA_ERROR_[A-Z]|(?:cuda|hip)Error[A-Z]|[A-Z]+_STATUS_(?!SUCCESS)[A-Z])"
+#define ASSERTION                                                                                  \
+    "\\b(?:[Aa]ssertion [`'\"(](*COMMIT).+ failed|[Aa]ssertion failed[:!] ?\\S|Check failed: |RET_CHECK fail|[A-Z_]*ASSERT(?:\\((*COMMIT).+\\) failed|: | FAILED))"
 #define SOURCE "[^\\s:'\"`]+\\.\\w{1,5}"
 
 enum {
@@ -28,7 +30,7 @@ static family marked[] = {
      DJ_PATTERN(
          "((?:thread|task) (?:'[^']*' |\\S+ )?(?:\\(\\d+\\) )?(?:panicked|failed) at .+|panicked at ['\\w/].+)")},
     /* Compilers' own crashes */
-    {DJ_CUE_ERROR, DJ_ROLE_CAUSE, DJ_WEIGHT_CRASH + 5,
+    {DJ_CUE_TOOL, DJ_ROLE_CAUSE, DJ_WEIGHT_COMPILER_CRASH,
      DJ_PATTERN("((?:error: )?internal compiler error: .+|LLVM ERROR: .+)")},
     /* Sanitizers */
     {DJ_CUE_CRASH, DJ_ROLE_CAUSE, DJ_WEIGHT_CRASH,
@@ -39,14 +41,12 @@ static family marked[] = {
      DJ_PATTERN("(what\\(\\): +.+|terminating (?:with|due to) uncaught exception.*)")},
     {DJ_CUE_EXCEPTION, DJ_ROLE_SYMPTOM, DJ_WEIGHT_SURE,
      DJ_PATTERN("(terminate called (?:after|without|recursively).*)")},
-    /* Assertions: C's, MSVC's, GLib's, glog's and their kin */
-    {DJ_CUE_ASSERT | DJ_CUE_FAIL, DJ_ROLE_CAUSE, DJ_WEIGHT_CRASH,
-     DJ_PATTERN(
-         "((?:(?<![^\\s:'\"`])" SOURCE
-         ":\\d+:.{0,400}?)?(?:\\b[Aa]ssertion [`'\"(].+ failed|\\b[Aa]ssertion failed[:!] ?\\S|\\bCheck failed: |\\bRET_CHECK fail"
-         "|\\b[A-Z_]*ASSERT(?:\\(.+\\) failed|: | FAILED)).*)")},
+    /* Assertions (C's, MSVC's, GLib's, glog's and their kin), with a place before them or not */
+    {DJ_CUE_ASSERT, DJ_ROLE_CAUSE, DJ_WEIGHT_CRASH,
+     DJ_PATTERN("(?<![^\\s:'\"`])(" SOURCE ":\\d+:(*COMMIT).{0,600}?" ASSERTION ".*)")},
+    {DJ_CUE_ASSERT, DJ_ROLE_CAUSE, DJ_WEIGHT_CRASH, DJ_PATTERN("(" ASSERTION ".*)")},
     /* Exceptions: Python, Java, Kotlin, .NET, Node, Ruby, PHP, conda */
-    {DJ_CUE_ERROR | DJ_CUE_EXCEPTION, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
+    {DJ_CUE_CLASS, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
      DJ_PATTERN(
          "(" CLASS
          "(?:[A-Z]\\w*(?:Error|Exception)|Exception|(?<=[.:])[Ee]rror)(?: \\([^()]{1,40}\\)| \\[\\w+\\])?(?: ?: .+|:$)|\\[[A-Z]\\w+Error\\] .+"
@@ -65,23 +65,23 @@ static family marked[] = {
     {DJ_CUE_WARNING, DJ_ROLE_WARNING, DJ_WEIGHT_LIKELY,
      DJ_PATTERN(OPENING "((?i:warning)(?:\\[\\w+\\]| [A-Z]+\\d+| \\*\\*)? ?: +\\S.*)")},
     /* Linkers and loaders */
-    {DJ_CUE_SYSTEM | DJ_CUE_ERROR, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
+    {DJ_CUE_LINKER, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
      DJ_PATTERN(
          "((?:undefined reference to|multiple definition of) .+|(?<!\\S)(?:\\S+: )?undefined symbol: .+|Undefined symbols for .+|error while loading shared .+"
          "|(?:Library not loaded|Symbol not found): .+|relocation R_.+|(?<!\\S)\\S+: version .\\w+_[\\d.]+' not found.*)")},
     /* CMake, Docker */
-    {DJ_CUE_ERROR, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
+    {DJ_CUE_TOOL, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
      DJ_PATTERN("(CMake Error(?::| at | in ).*|Error response from daemon: .+)")},
     /* The kernel and NVIDIA's driver */
-    {DJ_CUE_CRASH | DJ_CUE_SYSTEM, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
+    {DJ_CUE_KERNEL, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
      DJ_PATTERN(
          "(NVRM: (?!loading).+|\\bXid \\(PCI.+|Out of memory: Kill.+|^BUG: .+|(?<!\\S)\\S+\\[\\d+\\]: segfault at .+)")},
     /* glibc's allocator and the stack's guards */
-    {DJ_CUE_CRASH | DJ_CUE_TROUBLE, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
+    {DJ_CUE_HEAP, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
      DJ_PATTERN(
          "(double free or corruption.*|\\b(?:free|malloc|realloc|munmap_chunk)\\(\\): .+|\\*\\*\\* (?:stack smashing|buffer overflow) .+|(?:thread|task) '[^']*' has overflowed its stack)")},
     /* Signals, as shells and debuggers tell of them */
-    {DJ_CUE_CRASH | DJ_CUE_ERROR, DJ_ROLE_SYMPTOM, DJ_WEIGHT_SURE,
+    {DJ_CUE_SIGNAL, DJ_ROLE_SYMPTOM, DJ_WEIGHT_SURE,
      DJ_PATTERN(
          "((?:Segmentation fault|Aborted|Illegal instruction|Bus error|Floating point exception|Abort trap)(?: +\\(core dumped\\)|: \\d+)|(?:received|terminated with) signal (?:SIG|\\d).*)")},
     /* Statuses of absl and gRPC */
@@ -130,12 +130,13 @@ static family unmarked[] = {
      DJ_PATTERN(
          "^(.{0,100}?\\b(?i:error|exception|failure)(?: \\d+| code \\d+)? ?: +\\S.*|(?:Error|ERROR|Exception|Unhandled [Ee]xception|Uncaught)\\b(?![-(]| +=).* .*"
          "|.{0,60}?\\berror (?:while |when )?\\w+ing\\b[^:]{0,80}: .+)")},
-    /* Exits and signals */
-    {DJ_CUE_EXIT | DJ_CUE_CRASH | DJ_CUE_ERROR, DJ_ROLE_SYMPTOM, DJ_WEIGHT_PLAIN,
+    /* Make; other exits, and signals */
+    {DJ_CUE_ERROR, DJ_ROLE_SYMPTOM, DJ_WEIGHT_PLAIN, DJ_PATTERN("^(\\S+ \\*\\*\\* .*Error \\d.*)")},
+    {DJ_CUE_EXIT | DJ_CUE_CRASH, DJ_ROLE_SYMPTOM, DJ_WEIGHT_PLAIN,
      DJ_PATTERN(
-         "^(?=.*?(?:(?i:exit(?:ed)?(?: with)?(?: (?:exit )?(?:code|status|value))?|exitcode|non-zero \\w+) *[:=]? *\\(?-?[1-9]|\\*\\*\\* .*Error \\d|\\b(?:Killed|Aborted)$|(?i:segmentation fault)|\\bSIG(?:SEGV|ABRT)\\b))(.+)")},
+         "^(?=.*?(?:(?i:exit(?:ed)?(?: with)?(?: (?:exit )?(?:code|status|value))?|exitcode|non-zero \\w+) *[:=]? *\\(?-?[1-9]|\\b(?:Killed|Aborted)$|(?i:segmentation fault)|\\bSIG(?:SEGV|ABRT)\\b))(.+)")},
     /* Shells, and whatever else ends in the system's words */
-    {DJ_CUE_SYSTEM, DJ_ROLE_CAUSE, DJ_WEIGHT_PLAIN - 10,
+    {DJ_CUE_SYSTEM, DJ_ROLE_CAUSE, DJ_WEIGHT_SYSTEM,
      DJ_PATTERN(
          "^(?=.*?(?:: (?:command not found|not found|No such file|Permission denied|Connection refused|No space left|Operation not permitted)|is not recognized as|No rule to make))(.+)")},
 };
@@ -175,7 +176,7 @@ bool dj_read_marked(dj_message *out, const dj_row *row)
 {
     bool found = dj_among(row->text.ptr[0], "EV") && read_as(out, &numbered, row);
 
-    if (!(row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_WARNING)))
+    if (!(row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_WARNING | DJ_CUE_CLASS)))
         return found;
     for (size_t i = 0; i < DJ_COUNT(marked) && !(found && out->text.ptr == row->text.ptr); i++) {
         dj_message other;

@@ -5,6 +5,8 @@
 
 enum {
     LONGEST_HINT = 400,
+    LONGEST_QUOTATION = 600,
+    LONGEST_WORD = 16,
     FEWEST_QUOTED_WORDS = 3
 };
 
@@ -56,17 +58,51 @@ static bool reads_as_error(dj_message *out, dj_slice text, bool is_announced)
     return true;
 }
 
+/* What lies between the quote at `at` and its partner, which is no apostrophe; else nothing. */
+static dj_slice quoted_at(dj_slice text, size_t at)
+{
+    char quote = text.ptr[at];
+    for (size_t end = at + 1; end < DJ_MIN(text.len, at + LONGEST_QUOTATION); end++)
+        if (text.ptr[end] == quote && !(quote == '\'' && dj_is_word(dj_at(text, end + 1))))
+            return dj_slice_range(text, at + 1, end);
+    return (dj_slice){0};
+}
+
+static bool leads_to_quote(char c)
+{
+    return dj_among(c, " :*`");
+}
+
+static dj_slice word_before(dj_slice text, size_t at)
+{
+    size_t end = dj_run_start(text, at, LONGEST_WORD, leads_to_quote);
+    return dj_slice_range(text, dj_run_start(text, end, LONGEST_WORD, dj_is_alpha), end);
+}
+
 /* What a sentence quotes, or gives after "error:", or begins with a name in capitals. */
 static bool read_quotation(dj_message *out, const dj_row *row)
 {
-    static dj_pattern quotation = DJ_PATTERN(
-        "(\\b(?i:error|exception)(?: message)?[:*]* +)?(?|`+([^`]+)`+|\"([^\"]+)\"|(?<!\\w)'((?:[^']++|'\\w)+)'(?!\\w))"
-        "|\\b(?|([A-Z]{2}\\w* (?:error|failure)(?: \\d+)?: .+|E\\d{2,4}: .+)|(?i:error|message|exception|says|with|get|got): +([^`\"].+))");
-    dj_captures found;
-    for (size_t at = 0; dj_pattern_search(&found, &quotation, row->text, at) == DJ_PATTERN_HIT;) {
-        if (reads_as_error(out, found.group[found.group[2].len ? 2 : 3], found.group[1].len))
-            return true;
-        at = (size_t)(found.group[0].ptr - row->text.ptr) + found.group[0].len;
+    static dj_pattern coded =
+        DJ_PATTERN("\\b(?:[A-Z]{2}\\w* (?:error|failure)(?: \\d+)?|E\\d{2,4}): .+");
+    dj_slice text = row->text;
+    bool has_colon = false;
+    for (size_t at = 0; at < text.len; at++) {
+        char c = text.ptr[at];
+        if (c == '`' || c == '"' || (c == '\'' && !dj_is_word(dj_at(text, at - 1)))) {
+            dj_slice inner = quoted_at(text, at);
+            if (reads_as_error(out, inner, dj_is_listed(word_before(text, at), "error exception")))
+                return true;
+            at += inner.len + (inner.len > 0);
+        } else if (c == ':' && dj_at(text, at + 1) == ' ') {
+            dj_captures found;
+            if (!has_colon && dj_pattern_find(&found, &coded, text) &&
+                reads_as_error(out, found.group[0], true))
+                return true;
+            has_colon = true;
+            if (!dj_among(dj_at(text, at + 2), "`\"") &&
+                dj_is_listed(word_before(text, at), "error message exception says with get got"))
+                return reads_as_error(out, dj_slice_from(text, at + 2), false);
+        }
     }
     if (!dj_read_status_name(out, row))
         return false;

@@ -86,7 +86,8 @@ dj_finding *dj_findings_add(dj_findings *findings, dj_arena *arena, dj_arena *sc
                         .last = position,
                         .fails_test = message->weight == DJ_WEIGHT_TEST,
                         .may_be_prose = message->may_be_prose,
-                        .complains = rows.row->cues & (DJ_CUE_SYSTEM | DJ_CUE_FAIL | DJ_CUE_ERROR)};
+                        .complains = rows.row->cues &
+                                     (DJ_CUE_SYSTEM | DJ_CUE_LINKER | DJ_CUE_FAIL | DJ_CUE_ERROR)};
     dj_finding_judge(&fresh);
     finding = signature.len ? make_room(findings, arena, &fresh) : NULL;
     if (!finding)

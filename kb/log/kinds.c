@@ -8,7 +8,10 @@ enum {
     LONGEST_BARE_FACT = 60,
     ENVIRONMENT_CREDIT = 3,
     FEWEST_WORDS = 3,
-    SAMPLED_BYTES = 240
+    CODE_INDENT = 4,
+    SHORTEST_FACT = 7,
+    LONGEST_FACT = 160,
+    SAMPLED_BYTES = 160
 };
 
 static bool is_heading(const dj_row *row)
@@ -42,8 +45,13 @@ static bool opens_dump(const dj_row *row)
     return dj_among(row->text.ptr[0], "CPGSEVAB") && dj_pattern_find(NULL, &opening, row->text);
 }
 
+static bool ends_as_code(dj_slice text)
+{
+    return dj_among(text.ptr[text.len - 1], ";{}");
+}
+
 /* Lines that describe a machine wherever they stand. */
-static bool states_fact(const dj_row *row)
+static bool states_fact(const dj_row *row, bool is_prose)
 {
     static dj_pattern version =
         DJ_PATTERN("^(?:[-*] +)?[\\w *`/().'-]{0,50}(?i:version)[^:]{0,60}:(?: |\\*|$)");
@@ -52,8 +60,12 @@ static bool states_fact(const dj_row *row)
         "binary|host|release|commit-hash|commit-date|`?\\$TERM)\\b[^:]{0,60}(?<!rror|ailure|ailed|arning):(?: |\\*|$)"
         "|[A-Za-z][\\w.-]*(?:==| {2,})v?\\d+\\.\\d\\S*(?: +\\S+){0,2}$|\\|.*(?:MiB|NVIDIA|GPU|N/A).*\\|$|[+|][-=+|]{20}|[A-Z][A-Z_\\d]+=\\S*$"
         "|\\[(?:pip3?|conda)\\] |(?:rustc|cargo|NVIM|LuaJIT|Python|gcc|clang) v?\\d+\\.\\d|0x[\\da-f]+ +- +0x|[\\da-f]{8,}-[\\da-f]{8,} [-r][-w])");
-    return (!row->stamped || row->origin.len) &&
-           (((row->cues & DJ_CUE_FACT) && !(row->cues & (DJ_CUE_ERROR | DJ_CUE_FAIL)) &&
+    if (row->text.len < SHORTEST_FACT || ends_as_code(row->text) ||
+        (row->stamped && !row->origin.len) ||
+        (row->text.len > LONGEST_FACT && row->text.ptr[0] != '|') ||
+        (is_prose && dj_slice_find_char(row->text, ':') == DJ_NOWHERE))
+        return false;
+    return (((row->cues & DJ_CUE_FACT) && !(row->cues & (DJ_CUE_ERROR | DJ_CUE_FAIL)) &&
              dj_pattern_find(NULL, &version, row->text)) ||
             dj_pattern_find(NULL, &other, row->text));
 }
@@ -121,8 +133,8 @@ static bool in_environment(dj_sections *sections, const dj_row *row, bool is_pro
     if (opens_dump(row))
         sections->environment_credit = ENVIRONMENT_CREDIT;
     if (!sections->environment_credit)
-        return states_fact(row);
-    if (!row->level && (has_label(row->text) || states_fact(row)) &&
+        return states_fact(row, is_prose);
+    if (!row->level && (has_label(row->text) || states_fact(row, is_prose)) &&
         !(is_prose && dj_slice_ends(row->text, DJ_S(":")))) {
         sections->environment_credit = ENVIRONMENT_CREDIT;
         return true;
@@ -145,7 +157,8 @@ dj_line_kind dj_row_kind(dj_sections *sections, const dj_row *row)
             sections->environment_credit = names_environment(row->text) ? ENVIRONMENT_CREDIT : 0;
         return DJ_LINE_TEMPLATE;
     }
-    bool is_prose = !row->fenced && !row->stamped && row->indent < 4 && reads_as_sentence(row);
+    bool is_prose = !row->fenced && !row->stamped && row->indent < CODE_INDENT &&
+                    !ends_as_code(row->text) && reads_as_sentence(row);
     if (in_environment(sections, row, is_prose))
         return DJ_LINE_ENVIRONMENT;
     return is_prose ? DJ_LINE_PROSE : DJ_LINE_OUTPUT;

@@ -23,6 +23,8 @@ enum {
     SILENT_ROWS = 10,
     LAST_WORDS_REACH = 3,
     MESSAGES_READ_IN_FULL = 2000,
+    MESSAGES_BEFORE_FLOOD = 10000,
+    FLOOD_ROWS = 50,
     MOST_REMEMBERED = 100000,
     ROWS_A_REMARK = 50, /* a text with more remarks than this is somebody's post */
     FEWEST_LOG_ROWS = 4
@@ -53,6 +55,8 @@ typedef struct {
     dj_slice entry_origin; /* the logger's place on the last sure error */
     size_t entry_end;      /* and the row up to which that error's text may go on */
     size_t remarks, messages, frames;
+    int flood_weight; /* of the last message read in full */
+    size_t last_row_read;
     dj_map repeats; /* from a row's outline to its finding's index, plus one */
 } reader;
 
@@ -228,6 +232,18 @@ static void remember(reader *r, dj_finding *finding, const dj_message *message, 
         add_last_words(r);
 }
 
+/* Of a very great many different errors, one stands for the like ones right after it. */
+static bool is_in_flood(reader *r, const dj_message *message, dj_rows rows)
+{
+    bool is_alike =
+        message->weight == r->flood_weight && r->at.row - r->last_row_read <= FLOOD_ROWS;
+    if (++r->messages > MESSAGES_BEFORE_FLOOD && is_alike && rows.count > LOOKAHEAD_ROWS)
+        return true;
+    r->flood_weight = message->weight;
+    r->last_row_read = r->at.row;
+    return false;
+}
+
 static size_t read_message(reader *r, dj_rows rows)
 {
     uint32_t *repeat = repeat_slot(r, rows.row);
@@ -239,7 +255,8 @@ static size_t read_message(reader *r, dj_rows rows)
     dj_message message;
     if (!dj_message_find(&message, rows.row, context_of(r, rows.row)))
         return 0;
-    r->messages++;
+    if (is_in_flood(r, &message, rows))
+        return mark_rows(rows, 1, DJ_LINE_ERROR);
     dj_stack stack = {0};
     if (message.weight >= DJ_WEIGHT_PLAIN || ends_stack)
         stack = close_stack(r);

@@ -2,6 +2,7 @@
 #include "kb/log/message.h"
 
 #include "kb/base/pattern.h"
+#include "kb/base/phrases.h"
 #include "kb/base/text.h"
 #include "kb/log/scan.h"
 
@@ -60,28 +61,25 @@ static struct wrapper {
          "^(?!\\S+Warning)(\\S+ \\S+ .*?)[:;] (?:dlerror: )?(\\S+: (?:undefined symbol|cannot open shared object).*)")},
     {"Warning: ", 1, 0, 0, DJ_PATTERN("^\\S+Warning: .* error: (.{16,})")},
     /* One exception around another */
-    {"E", 1, 0, 0,
+    {": ", 1, 0, 0,
      DJ_PATTERN(
          "^\\S+(?:Error|Exception|Trace): (?:.*?: ){0,1}?((?:\\w+\\.)*[A-Z]\\w+(?:Error|Exception): .+)")},
 };
 
-static bool is_opening(char c)
-{
-    return c == '(' || c == '[';
-}
-
-static bool is_closing(char c)
-{
-    return c == ')' || c == ']';
-}
-
 /* Whether the message cannot end as it does. */
 static bool is_unfinished(dj_slice text)
 {
-    static dj_pattern dangling = DJ_PATTERN(
-        "(?:[:,]|\\b(?:the|a|an|to|of|for|with|and|or|but|is|from|in|at|not)|Exception encountered when calling [^:]{1,120}\\)\\.|RET_CHECK failure(?: \\(\\S+\\))?|^(?:thread|task) .*ed at '(?!.*', ).*)$");
-    return dj_pattern_find(NULL, &dangling, text) ||
-           dj_count_of(text, is_opening) > dj_count_of(text, is_closing);
+    static dj_pattern opener = DJ_PATTERN(
+        "(?:RET_CHECK failure(?: \\(\\S+\\))?|encountered when calling [^:]{1,120}\\)\\.)$");
+    static dj_pattern open_panic = DJ_PATTERN("^(?:thread|task) .{0,80}?ed at '(?!.*', )");
+    char last = text.ptr[text.len - 1];
+    size_t word = dj_run_start(text, text.len, SIZE_MAX, dj_is_word);
+    return dj_among(last, ":,") ||
+           dj_is_listed(dj_slice_from(text, word),
+                        "the a an to of for with and or but is from in at not") ||
+           (dj_among(last, "e).") && dj_pattern_find(NULL, &opener, text)) ||
+           dj_pattern_find(NULL, &open_panic, text) ||
+           dj_count_of(text, dj_is_opening) > dj_count_of(text, dj_is_closing);
 }
 
 /* Whether the next row's first word would not have fitted on a page as wide as the rows around. */
@@ -149,11 +147,15 @@ static void join_rows(dj_message *message, dj_arena *arena, dj_rows rows)
 
 static bool unwrap_once(dj_message *message, dj_slice *place)
 {
+    static dj_phrase_table marks = DJ_PHRASE_TABLE(wrappers);
+    bool is_marked[DJ_COUNT(wrappers)] = {false};
+    for (dj_phrase_scan s = dj_phrases_scan(dj_phrase_table_get(&marks), message->text);
+         dj_phrases_next(&s);)
+        is_marked[s.index] = true;
     for (size_t i = 0; i < DJ_COUNT(wrappers); i++) {
         struct wrapper *wrapper = &wrappers[i];
         dj_captures found;
-        if (!dj_slice_has(message->text, dj_slice_of(wrapper->mark)) ||
-            !dj_pattern_find(&found, &wrapper->pattern, message->text))
+        if (!is_marked[i] || !dj_pattern_find(&found, &wrapper->pattern, message->text))
             continue;
         message->text = found.group[wrapper->message];
         if (wrapper->place && found.group[wrapper->place].len)
@@ -168,11 +170,11 @@ static bool unwrap_once(dj_message *message, dj_slice *place)
 static dj_slice without_trailer(dj_slice text)
 {
     static dj_pattern trailer = DJ_PATTERN(
-        " *(?:\\(Triggered internally at .*|(?<= )\\[[^\\[\\]]+proj\\]|\\[repeated \\d+x .*|(?<![ *])\\*\\*|</\\w+>|\"\\}+,?)$");
+        "(?:\\(Triggered internally at .*|(?<= )\\[[^\\[\\]]+proj\\]|\\[repeated \\d+x .*|(?<![ *])\\*\\*|</\\w+>|\"\\}+,?)$");
     dj_captures found;
     if (dj_pattern_find(&found, &trailer, text) && found.group[0].len < text.len)
         text.len -= found.group[0].len;
-    return text;
+    return dj_slice_trim_end(text);
 }
 
 /* "InternalError (see above for traceback): ..." repeats an exception. */

@@ -8,10 +8,12 @@
 enum {
     DJ_WEIGHT_HINT = 10,
     DJ_WEIGHT_LIKELY = 30,
+    DJ_WEIGHT_SYSTEM = 40,
     DJ_WEIGHT_PLAIN = 50,
     DJ_WEIGHT_TEST = 55,
     DJ_WEIGHT_SURE = 60,
-    DJ_WEIGHT_CRASH = 75
+    DJ_WEIGHT_CRASH = 75,
+    DJ_WEIGHT_COMPILER_CRASH = 80
 };
 
 typedef struct {

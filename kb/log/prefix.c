@@ -42,7 +42,7 @@ static struct prefix {
                 "| +\\d+[ -]+\\d+ ([VDIWEF]) [^:]{1,40}:|:?(?= |$))")},
     {"JFMASOND", 0, STAMP, DJ_PATTERN("^[A-Z][a-z]{2} +\\d+ " CLOCK " \\S+ [^\\s:]+:")},
     /* glog and absl; a level before a date; Python's logging; logcat; pytest; Kotlin */
-    {"IWEFDVCT", 0, STAMP,
+    {"IWEFDVC", 0, STAMP,
      DJ_PATTERN("^(?|([IWEF])(?:\\d{4,8} [\\d:.]+)? +(?:\\d+ )?" PLACE "|(" LEVEL
                 ") +(?=\\[|\\d\\d|- )|(" LEVEL "):[\\w.]+:(?!\\d|$)"
                 "|([VDIWEF])/[\\w.-]+ *(?:\\( *\\d+\\))?:|(E)(?= {3}))")},

@@ -21,7 +21,7 @@ void dj_redactor_hide(dj_redactor *r, size_t start, size_t end)
 {
     size_t before = r->copied;
     dj_redactor_replace(r, start, end, DJ_S("[REDACTED]"));
-    r->found_secret |= r->copied != before;
+    r->looks_again |= r->copied != before;
 }
 
 bool dj_begins_word(dj_slice text, size_t at)
@@ -73,7 +73,7 @@ static dj_slice without_escapes(dj_arena *arena, dj_slice text)
     return dj_buf_finish(&out, arena);
 }
 
-/* True if it hid a secret: what stood around one may read differently once it is gone. */
+/* True if another pass is needed. */
 static bool redact_once(dj_slice *text, dj_arena *arena)
 {
     dj_redactor r = {.text = *text, .out = dj_buf_new(text->len * WORST_GROWTH)};
@@ -82,7 +82,7 @@ static bool redact_once(dj_slice *text, dj_arena *arena)
         dj_buf_add(&r.out, dj_slice_from(*text, r.copied));
         *text = dj_buf_finish(&r.out, arena);
     }
-    return r.found_secret;
+    return r.copied && r.looks_again;
 }
 
 dj_slice dj_redact(dj_arena *arena, dj_slice text)

@@ -38,6 +38,18 @@ static bool has_phrase_case(const dj_redactor *r, dj_secret_cue cue)
     return dj_slice_starts(dj_slice_from(r->text, cue.start), dj_slice_of(cue.phrase));
 }
 
+/* The start of the word at `at`. An endless word is not read again from each phrase inside it. */
+static dj_slice head_at(dj_redactor *r, size_t at, bool (*member)(char))
+{
+    if (at < r->read_to)
+        return (dj_slice){0};
+    dj_slice near = dj_slice_range(r->text, at, at + DJ_SECRET_REACH);
+    dj_slice head = dj_slice_range(near, 0, dj_run_end(near, 0, member));
+    if (head.len == DJ_SECRET_REACH)
+        r->read_to = at + head.len / 2;
+    return head;
+}
+
 /* A prefix that nothing but a token has. */
 static void sure_token(dj_redactor *r, dj_secret_cue cue)
 {
@@ -55,8 +67,7 @@ static void likely_token(dj_redactor *r, dj_secret_cue cue)
 {
     if (!has_phrase_case(r, cue) || !dj_begins_word(r->text, cue.start))
         return;
-    dj_slice near = dj_slice_range(r->text, 0, cue.end + DJ_SECRET_REACH);
-    dj_slice head = dj_slice_range(near, cue.end, dj_run_end(near, cue.end, dj_in_token));
+    dj_slice head = head_at(r, cue.end, dj_in_token);
     size_t longest = 0;
     for (size_t at = 0, stop = 0; at < head.len; at = stop + 1) {
         stop = dj_run_end(head, at, dj_is_alnum);
@@ -114,27 +125,28 @@ static void url_password(dj_redactor *r, dj_secret_cue cue)
         dj_redactor_hide(r, cue.end + colon + 1, cue.end + at_sign);
 }
 
-static void credential_at(dj_redactor *r, size_t at, size_t shortest, bool needs_digit)
+static void credential_at(dj_redactor *r, size_t at, size_t shortest)
 {
-    dj_slice near = dj_slice_range(r->text, 0, at + DJ_SECRET_REACH);
-    dj_slice head = dj_slice_range(near, at, dj_run_end(near, at, in_credential));
+    dj_slice head = head_at(r, at, in_credential);
     size_t digits = dj_count_of(head, dj_is_digit);
     size_t upper = dj_count_of(head, dj_is_upper);
     bool mixed = upper * 4 >= head.len && dj_count_of(head, dj_is_lower) * 4 >= head.len;
     if (head.len < shortest || dj_among(head.ptr[0], "/.~%") || is_camel_case(head) ||
-        (needs_digit && !digits && !mixed))
+        (!digits && !mixed))
+        return;
+    if (!looks_generated(head) || dj_at(r->text, at + head.len) == '(')
         return;
     size_t stop = dj_run_end(r->text, at, in_credential);
     while (r->text.ptr[stop - 1] == '.')
         stop--;
-    if (dj_at(r->text, stop) != '(' && (!needs_digit || looks_generated(head)))
-        dj_redactor_hide(r, at, stop);
+
+    dj_redactor_hide(r, at, stop);
 }
 
 static void bearer(dj_redactor *r, dj_secret_cue cue)
 {
     if (dj_begins_word(r->text, cue.start))
-        credential_at(r, cue.end, cue.shortest, true);
+        credential_at(r, cue.end, cue.shortest);
 }
 
 static bool in_quoting(char c)
@@ -161,7 +173,7 @@ static void authorization(dj_redactor *r, dj_secret_cue cue)
     if (dj_at(r->text, stop) == ' ' &&
         dj_is_listed(dj_slice_range(r->text, at, stop), "basic bearer token negotiate apikey"))
         at = stop + 1;
-    credential_at(r, at, cue.shortest, true);
+    credential_at(r, at, cue.shortest);
 }
 
 /* A value with no shape of its own, known by the name that it is given to. */
@@ -170,7 +182,7 @@ static void named_value(dj_redactor *r, dj_secret_cue cue)
     size_t at = value_start(r->text, cue.end);
     bool is_flag = dj_at(r->text, cue.start - 1) == '-' && dj_at(r->text, cue.end) == ' ';
     if (at != DJ_NOWHERE || is_flag)
-        credential_at(r, at == DJ_NOWHERE ? cue.end + 1 : at, cue.shortest, true);
+        credential_at(r, at == DJ_NOWHERE ? cue.end + 1 : at, cue.shortest);
 }
 
 static bool in_password(char c)
@@ -183,10 +195,9 @@ static void password(dj_redactor *r, dj_secret_cue cue)
     size_t at = value_start(r->text, cue.end);
     if (at == DJ_NOWHERE)
         return;
-    dj_slice near = dj_slice_range(r->text, 0, at + DJ_SECRET_REACH);
-    dj_slice value = dj_slice_range(near, at, dj_run_end(near, at, in_password));
+    dj_slice value = head_at(r, at, in_password);
     if (value.len >= cue.shortest && dj_count_of(value, dj_is_digit) && value.ptr[0] != '$' &&
-        !dj_slice_starts(value, DJ_S("0x")) && dj_at(near, at + value.len) != '(')
+        !dj_slice_starts(value, DJ_S("0x")) && dj_at(r->text, at + value.len) != '(')
         dj_redactor_hide(r, at, dj_run_end(r->text, at, in_password));
 }
 

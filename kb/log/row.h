@@ -29,15 +29,23 @@ enum {
     DJ_CUE_MARK = 1 << 11,  /* a test runner's cross */
     DJ_CUE_PLACE = 1 << 12, /* a source file's or a library's extension */
     DJ_CUE_SPEECH = 1 << 13,
-    DJ_CUE_FACT = 1 << 14, /* "version", "platform" */
-    DJ_CUE_FLAT = 1 << 15, /* a frame, in the middle of a line */
-    DJ_CUE_CODED = 1 << 16 /* entities, curly quotes, remains of colours */
+    DJ_CUE_FACT = 1 << 14,  /* "version", "platform" */
+    DJ_CUE_FLAT = 1 << 15,  /* a frame, in the middle of a line */
+    DJ_CUE_CODED = 1 << 16, /* entities, curly quotes, remains of colours */
+    /* Narrower cues, each for one family whose pattern is slow to fail */
+    DJ_CUE_CLASS = 1 << 17,
+    DJ_CUE_LINKER = 1 << 18,
+    DJ_CUE_HEAP = 1 << 19,
+    DJ_CUE_SIGNAL = 1 << 20,
+    DJ_CUE_KERNEL = 1 << 21,
+    DJ_CUE_TOOL = 1 << 22
 };
 
 enum {
     DJ_CUES_OF_FAILURE = DJ_CUE_ERROR | DJ_CUE_EXCEPTION | DJ_CUE_FAIL | DJ_CUE_FATAL |
                          DJ_CUE_ASSERT | DJ_CUE_CRASH | DJ_CUE_STATUS | DJ_CUE_SYSTEM |
-                         DJ_CUE_TROUBLE | DJ_CUE_EXIT | DJ_CUE_MARK
+                         DJ_CUE_TROUBLE | DJ_CUE_EXIT | DJ_CUE_MARK | DJ_CUE_LINKER | DJ_CUE_HEAP |
+                         DJ_CUE_SIGNAL | DJ_CUE_KERNEL
 };
 
 typedef struct {

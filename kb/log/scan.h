@@ -11,12 +11,19 @@ static inline char dj_at(dj_slice text, size_t at)
 }
 
 /* Whether `c` is one of the characters of `set`; NUL never is. */
-static inline bool dj_among(char c, const char *set)
+__attribute__((always_inline)) static inline bool dj_among(char c, const char *set)
 {
-    for (; *set; set++)
-        if (*set == c)
-            return true;
-    return false;
+    bool found = false;
+    if (__builtin_constant_p(__builtin_strlen(set))) {
+        /* A literal set becomes a few comparisons with no branch. */
+#pragma GCC unroll 24
+        for (size_t i = 0; i < __builtin_strlen(set); i++)
+            found |= set[i] == c;
+        return found;
+    }
+    for (; *set && !found; set++)
+        found = *set == c;
+    return found;
 }
 
 /* Where the run of `member` characters that begins at `at` ends. */
@@ -57,6 +64,16 @@ static inline bool dj_is_slash(char c)
 static inline bool dj_in_colour(char c)
 {
     return dj_is_digit(c) || c == ';';
+}
+
+static inline bool dj_is_opening(char c)
+{
+    return c == '(' || c == '[';
+}
+
+static inline bool dj_is_closing(char c)
+{
+    return c == ')' || c == ']';
 }
 
 static inline bool dj_is_ascii(char c)

@@ -51,8 +51,12 @@ static dj_slice take_segment(dj_slice *line, bool *rewritten)
 /* A progress bar, or a one-word marker for a CI's viewer. */
 static bool is_progress(dj_slice segment)
 {
-    static dj_pattern progress = DJ_PATTERN("\\d ?%|(?:it|B|b)/s|\\bETA\\b|^\\w+:\\S+$");
-    return dj_pattern_find(NULL, &progress, segment);
+    static dj_pattern rate = DJ_PATTERN("(?:it|B|b)/s|ETA\\b");
+    size_t percent = dj_slice_find_char(segment, '%');
+    if (dj_slice_find_char(segment, ' ') == DJ_NOWHERE)
+        return dj_slice_find_char(segment, ':') < segment.len - 1 || percent != DJ_NOWHERE;
+    return percent != DJ_NOWHERE ? dj_is_digit(dj_at(segment, percent - 1))
+                                 : dj_pattern_find(NULL, &rate, segment);
 }
 
 static bool take_piece(dj_row *out, dj_splitter *s)
@@ -66,8 +70,10 @@ static bool take_piece(dj_row *out, dj_splitter *s)
         if (rewritten && !(out->cues & DJ_CUES_OF_FAILURE) && is_progress(out->text))
             continue;
         dj_slice plain = dj_unmangle(s->arena, out->text, out->cues);
-        if (plain.ptr == out->text.ptr)
+        if (plain.ptr == out->text.ptr || !plain.len) {
+            out->text = plain;
             return true;
+        }
         s->pieces = plain;
     }
     out->cues = dj_cues_in(out->text);

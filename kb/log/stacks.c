@@ -48,17 +48,17 @@ static dj_stack_format formats[] = {
     {"#", PLAIN, 1, 3, 2, DJ_PATTERN("^#(\\d+) (\\S+\\.php)\\(\\d+\\): ([^(]+)")},
     /* Android's tombstones */
     {"#", PLAIN, 1, 3, 2,
-     DJ_PATTERN("^#(\\d+) +pc " HEX " +(\\S+)(?: \\((?!BuildId)(.+?)\\+\\d+\\))?")},
+     DJ_PATTERN("^#(\\d+) ++pc " HEX " +(\\S+)(?: \\((?!BuildId)(.+?)\\+\\d+\\))?")},
     /* gdb */
     {"#", DEBUGGER, 1, 2, 0,
      DJ_PATTERN(
-         "^#(\\d+) +(?:" HEX
+         "^#(\\d+) ++(?:" HEX
          " in (?=.* \\((?:\\)|\\w+(?:@entry)?=|\\.\\.\\.|$))|(?=[*\\w:~<>.]+ \\((?:\\)|\\w+=|$)|\\S+::.* \\(|<signal ))(.+?)(?: \\((?!anon).*)?$")},
     /* Sanitizers, LLVM, systemd-coredump, and gdb's where the arguments wrapped */
     {"#", DEBUGGER, 1, 2, 3,
      DJ_PATTERN(
-         "^#(\\d+) +(?:" HEX
-         "(?: in)?|(?=.*\\+0x[\\da-f]+\\)))(?: +([^(/].*?)){0,1}?(?: +\\(?(\\S*[/.]\\S*?)(?: ?\\+ ?0x[\\da-f]+\\).*|:\\d+(?::\\d+)?(?: \\(.*)?))?$")},
+         "^#(\\d+) ++(?:" HEX
+         "(?: in)?|(?=.*\\+0x[\\da-f]+\\)))(?: ++([^(/].*?)){0,1}?(?:(?<! ) ++\\(?(\\S*[/.]\\S*?)(?: ?\\+ ?0x[\\da-f]+\\).*|:\\d+(?::\\d+)?(?: \\(.*)?))?$")},
     /* lldb and c10 */
     {"f*", PLAIN, 1, 2, 3,
      DJ_PATTERN("^(?:\\* )?frame #(\\d+): (?:" HEX
@@ -118,16 +118,6 @@ static dj_pattern reporter = DJ_PATTERN(
     "|(?:std::|core::)?(?:panicking::(?!try|catch)|(?:rt::)?unwind::begin|failure::|sys\\w*::(?:\\w+::)*backtrace::(?!__rust_begin)|rt::backtrace::).*"
     "|c10::(?:Error::Error|detail::torchCheckFail)|(?:google|absl|tsl|tensorflow)::.*(?:LogMessage|CurrentStackTrace).*)$");
 
-static bool is_opening(char c)
-{
-    return c == '(';
-}
-
-static bool is_closing(char c)
-{
-    return c == ')';
-}
-
 static bool names_place(dj_slice text)
 {
     return dj_slice_starts(text, DJ_S("at ")) || dj_slice_starts(text, DJ_S("from "));
@@ -142,7 +132,8 @@ static void read_wrapped(dj_printed_frame *frame, dj_rows rows)
         dj_slice next = rows.row[frame->rows].text;
         if (next.ptr[0] == '#' ||
             !(dj_among(last.ptr[last.len - 1], "(,=") || names_place(next) ||
-              dj_count_of(next, is_closing) > dj_count_of(next, is_opening) || next.ptr[0] == '('))
+              dj_count_of(next, dj_is_closing) > dj_count_of(next, dj_is_opening) ||
+              next.ptr[0] == '('))
             break;
     }
     dj_captures found;

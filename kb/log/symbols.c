@@ -166,10 +166,15 @@ static void keep_name(name *out, dj_slice text)
 /* Hashes, versions, the numbers of closures and clones, and the prefixes of internal aliases. */
 static dj_slice without_build_marks(dj_slice text)
 {
-    static dj_pattern marked = DJ_PATTERN(
-        "^\\*?(?:IA__|__GI_|__interceptor_)?(.*?)(?:::(?:h|_)?(?=[a-f]*\\d)[\\da-f]{12}.*|\\.(?:isra|part|constprop|cold|llvm|lto_priv)\\b.*|[.$]\\d+|(?<=_fn|glue)_?\\d+|[.:]+)?$");
+    static dj_pattern mark = DJ_PATTERN(
+        "::[h_]?(?=[a-f]*\\d)[\\da-f]{12}|\\.(?:isra|part|constprop|cold|llvm|lto_priv)\\b|[.$]\\d+$|(?<=_fn|glue)_\\d+$|[.:]+$");
+    static const char *const aliases[] = {"*", "IA__", "__GI_", "__interceptor_"};
+    for (size_t i = 0; i < DJ_COUNT(aliases); i++)
+        dj_take_prefix(&text, dj_slice_of(aliases[i]));
     dj_captures found;
-    return dj_pattern_find(&found, &marked, text) ? found.group[1] : text;
+    if (text.len && dj_pattern_find(&found, &mark, text))
+        text.len = (size_t)(found.group[0].ptr - text.ptr);
+    return text;
 }
 
 dj_slice dj_symbol_clean(dj_arena *arena, dj_slice symbol)

@@ -153,7 +153,7 @@ static dj_slice unflatten(dj_arena *arena, dj_slice text)
     static dj_pattern line_start = DJ_PATTERN(
         "(?<=\\S)\\s*?(?= {0,4}(?:File \"[^\"]+\", line |Traceback \\(most|During handling of|The above exception was|stack (?:traceback|backtrace):))"
         "|(?<=\\S)\\s+(?=(?<![\\d:] )(?:note|help): |(?<![\\d:] |compiler |fatal |[A-Z] )error: |(?:thread|task) '[^']*' (?:panicked|failed)|\\S+:\\d+:\\d+: (?:\\d+:\\d+ )?(?:error|warning|note): )"
-        "|(?<=\\S)\\s+(?=at (?:async |new )?[\\w$./<>]+(?: ?\\(|:\\d+:\\d)|(?<=\\^ )Error: |Caused by: |#\\d+ +(?:0x|\\w+ \\()|\\d+: +0x|\\S+: in function )"
+        "|(?<=\\S)\\s+(?=at (?:async |new )?[\\w$./<>]+(?: ?\\(|:\\d+:\\d)|(?<=\\^  |\\^ )Error: |Caused by: |#\\d+ +(?:0x|\\w+ \\()|\\d+: +0x|\\S+: in (?:function|main chunk))"
         "|(?<=\\S)(?<!:|raise|except)\\s+(?=[\\w.]*[a-zA-Z](?:Error|Exception): )");
     if (!dj_pattern_find(NULL, &flattened, text))
         return text;

@@ -36,7 +36,12 @@ static size_t columns_of(dj_slice line)
 /* Redaction has made such a line a little shorter or longer than it was on the screen. */
 static bool had_user_name(dj_slice line)
 {
-    return dj_slice_has(line, DJ_S("/user")) || dj_slice_has(line, DJ_S("\\user"));
+    for (size_t at; (at = dj_slice_find_char(line, 'u')) != DJ_NOWHERE;
+         line = dj_slice_from(line, at + 1))
+        if (dj_is_slash(dj_at(line, at - 1)) &&
+            dj_slice_starts(dj_slice_from(line, at), DJ_S("user")))
+            return true;
+    return false;
 }
 
 /* Whether `next` reads as the rest of `line`, not as a line in its own right. */
@@ -52,11 +57,11 @@ static bool may_continue(dj_slice line, dj_slice next)
 static bool is_full(dj_slice line, dj_slice next, dj_wrapping wrapping)
 {
     size_t width = wrapping.width;
-    if (wrapping.at_spaces) {
+    if (wrapping.at_spaces && line.len + next.len >= width) {
         dj_slice word = dj_slice_range(next, 0, dj_slice_find_char(next, ' '));
         return columns_of(line) + 1 + word.len > width && dj_at(word, word.len - 1) != ':';
     }
-    if (line.len + NAME_SLACK < width)
+    if (wrapping.at_spaces || line.len + NAME_SLACK < width)
         return false;
     size_t columns = columns_of(line);
     return columns == width || (columns <= width + strlen("user") && had_user_name(line));
@@ -102,18 +107,20 @@ static size_t count_breaks(dj_slice text, dj_wrapping wrapping)
  */
 dj_wrapping dj_wrapping_of(dj_slice text)
 {
-    if (text.len > LARGEST_TEXT || text.len < NARROWEST)
+    if (text.len > LARGEST_TEXT || text.len < NARROWEST ||
+        dj_slice_find_char(text, '\n') == DJ_NOWHERE)
         return (dj_wrapping){0};
     uint16_t lines[WIDEST_TERMINAL + 2] = {0};
     dj_wrapping page = {.at_spaces = true};
+    bool has_names = dj_slice_has(text, DJ_S("user"));
     dj_slice line;
     for (dj_slice rest = text; dj_take_line(&line, &rest);) {
         size_t columns = columns_of(line);
-        if (columns > page.width && dj_slice_find_char(dj_slice_trim(line), ' ') != DJ_NOWHERE &&
-            !had_user_name(line))
+        if (columns < NARROWEST || (columns <= WIDEST_TERMINAL && has_names && had_user_name(line)))
+            continue;
+        lines[DJ_MIN(columns, (size_t)WIDEST_TERMINAL + 1)]++;
+        if (columns > page.width && dj_slice_find_char(dj_slice_trim(line), ' ') != DJ_NOWHERE)
             page.width = columns;
-        if (columns >= NARROWEST && !had_user_name(line))
-            lines[DJ_MIN(columns, (size_t)WIDEST_TERMINAL + 1)]++;
     }
     dj_wrapping screen = {.width = WIDEST_TERMINAL};
     for (size_t longer = lines[screen.width + 1]; screen.width >= NARROWEST;
