@@ -31,10 +31,8 @@ def plain(node):
     if isinstance(node.get("$ref"), str):
         return referred(node["$ref"])
     result = {key: plain(value) for key, value in node.items() if key not in ("example", "examples")}
-    if result.get("nullable") is True and "type" in result:
-        result["type"] = [result["type"], "null"]
-        if "enum" in result:
-            result["enum"] = [*result["enum"], None]
+    if result.get("nullable") is True:
+        return {"nullable": True, "anyOf": [result | {"nullable": False}, {"type": "null"}]}
     return result
 
 
@@ -76,6 +74,8 @@ def blank(schema):
 
 def completed(value, schema):
     """`value`, none of whose members may be made up, with blanks for the required ones that it lacks."""
+    if schema.get("nullable"):
+        return completed(value, schema["anyOf"][0])
     if choices := schema.get("oneOf") or schema.get("anyOf"):
         return completed(
             value, next(one for one in choices if ("properties" in one) == isinstance(value, dict))
