@@ -54,12 +54,23 @@ static bool is_earlier(const cJSON *match, const dj_thread *issue)
            created_at <= issue->opening.created_at;
 }
 
-static bool has_fix(dj_arena *arena, const cJSON *match, const dj_thread *issue)
+/* NULL if it has none, or only one that it took from the issue itself. */
+static const cJSON *fix_of(dj_arena *arena, const cJSON *match, const dj_thread *issue)
 {
     const cJSON *fix = dj_json_get(match, "fix");
-    return (says(fix, "status", "confirmed") || says(fix, "status", "suggested")) &&
-           !dj_slice_equal_blind(dj_json_get_text(fix, "from"),
-                                 dj_thread_id(arena, issue->repo, issue->number));
+    bool is_own = dj_slice_equal_blind(dj_json_get_text(fix, "from"),
+                                       dj_thread_id(arena, issue->repo, issue->number));
+    return !is_own && (says(fix, "status", "confirmed") || says(fix, "status", "suggested")) ? fix
+                                                                                             : NULL;
+}
+
+static bool is_relevant(const cJSON *match, const dj_thread *issue, bool has_error)
+{
+    /* Beside a real error, a warning that is explained is not what the reporter asks about. */
+    if (says(match, "level", "weak") || says(match, "role", "noise") ||
+        (has_error && is_harmless(match)))
+        return false;
+    return !says(match, "kind", "thread") || is_earlier(match, issue);
 }
 
 dj_comment_plan dj_comment_choose(dj_arena *arena, const cJSON *answer, const dj_thread *issue)
@@ -69,22 +80,20 @@ dj_comment_plan dj_comment_choose(dj_arena *arena, const cJSON *answer, const dj
     const cJSON *matches = dj_json_get(answer, "matches");
     const cJSON *match = NULL;
     cJSON_ArrayForEach (match, matches) {
-        bool is_thread = says(match, "kind", "thread");
-        bool is_strong = says(match, "level", "strong");
-        /* Beside a real error, a warning that is explained is not what the reporter asks about. */
-        if (says(match, "role", "noise") || (has_error && is_harmless(match)))
+        if (plan.fix || !says(match, "level", "strong") || !is_relevant(match, issue, has_error))
             continue;
-        if (!is_strong && !(is_thread && plan.lead && says(match, "level", "likely")))
-            continue;
-        if (is_thread && (!is_earlier(match, issue) || plan.threads.count == MAX_THREADS))
-            continue;
-        if (is_thread)
-            *DJ_PUSH(arena, &plan.threads) = match;
-        if (!plan.lead)
-            plan.lead = match;
-        if (is_strong && !plan.fixed && has_fix(arena, match, issue))
-            plan.fixed = match;
+        /* Of those that answer the same line, one with a fix goes before unanswered reports. */
+        const cJSON *fix = fix_of(arena, match, issue);
+        if (!plan.lead ||
+            (fix && dj_slice_equal(dj_comment_line_of(match), dj_comment_line_of(plan.lead))))
+            plan = (dj_comment_plan){.lead = match, .fix = fix};
     }
+    if (says(plan.lead, "kind", "thread"))
+        *DJ_PUSH(arena, &plan.threads) = plan.lead;
+    cJSON_ArrayForEach (match, matches)
+        if (plan.lead && match != plan.lead && plan.threads.count < MAX_THREADS &&
+            says(match, "kind", "thread") && is_relevant(match, issue, has_error))
+            *DJ_PUSH(arena, &plan.threads) = match;
     return plan;
 }
 
@@ -160,10 +169,9 @@ static void add_findings(writer *w, const dj_comment_plan *plan)
     say(w, line.len ? "This error has been seen before:\n\n" : "This has been reported before.\n");
     if (line.len)
         dj_markdown_add_quoted_code(&w->out, dj_text_shorten(w->arena, line, MAX_LINE));
-    const cJSON *explained = plan->fixed ? plan->fixed : plan->lead;
-    if (says(explained, "kind", "known")) {
+    if (says(plan->lead, "kind", "known")) {
         say(w, "\n**Known error:** ");
-        add_text(w, dj_json_get_text(explained, "title"), MAX_TITLE);
+        add_text(w, dj_json_get_text(plan->lead, "title"), MAX_TITLE);
         say(w, "\n");
     }
     if (plan->threads.count)
@@ -260,14 +268,14 @@ static void add_environment(writer *w, const cJSON *environment)
 dj_slice dj_comment_write(dj_arena *arena, const dj_comment_plan *plan, const dj_thread *issue)
 {
     writer w = {arena, issue, dj_buf_new(DJ_MIB)};
-    const cJSON *fix = dj_json_get(plan->fixed, "fix");
+    const cJSON *fix = plan->fix;
     say(&w, DJ_BOT_MARKER "\n");
     add_findings(&w, plan);
     if (dj_json_get_text(fix, "already_installed").len)
         add_regression(&w, fix);
     else if (fix)
         add_fix(&w, fix);
-    add_environment(&w, dj_json_get(plan->fixed ? plan->fixed : plan->lead, "environment"));
+    add_environment(&w, dj_json_get(plan->lead, "environment"));
     say(&w, "\n<sub>An automatic match by dejalog. If it is wrong, say so below; a maintainer's "
             "`/dejalog wrong` removes it.</sub>");
     return dj_buf_finish(&w.out, arena);

@@ -4,10 +4,10 @@
 
 #include "kb/thread/thread.h"
 
-/* Each is a match in the answer. */
+/* Parts of the answer. */
 typedef struct {
-    const cJSON *lead;               /* the best strong one; NULL if there is nothing to say */
-    const cJSON *fixed;              /* the one whose fix is quoted; may be NULL */
+    const cJSON *lead; /* the strong match that is explained; NULL if there is nothing to say */
+    const cJSON *fix;  /* the lead's; may be NULL */
     DJ_ARRAY(const cJSON *) threads; /* the earlier issues that are listed */
 } dj_comment_plan;
 

@@ -52,12 +52,11 @@ static dejalog_status list_sources(dj_reply *reply, dj_arena *arena, dj_store *s
 {
     dj_db *db = NULL;
     DJ_TRY(dj_store_read(&db, store));
-    const cJSON *explained = plan->fixed ? plan->fixed : plan->lead;
-    if (!dj_json_get(explained, "repo") || !dj_json_get(explained, "number"))
-        add_source(reply, arena, db, dj_json_get_text(explained, "id"), DJ_S(""));
+    if (!plan->threads.count || plan->threads.items[0] != plan->lead)
+        add_source(reply, arena, db, dj_json_get_text(plan->lead, "id"), DJ_S(""));
     DJ_EACH (match, &plan->threads)
         add_source(reply, arena, db, dj_json_get_text(*match, "id"), dj_comment_line_of(*match));
-    dj_slice lender = dj_json_get_text(dj_json_get(plan->fixed, "fix"), "from");
+    dj_slice lender = dj_json_get_text(plan->fix, "from");
     if (lender.len)
         add_source(reply, arena, db, lender, DJ_S(""));
     return dj_db_end(db, DEJALOG_OK);

@@ -310,7 +310,9 @@ def test_issues_that_it_leaves_alone(project):
         {"body": None},
         {"title": NEW_TITLE, "body": NEW_LOG},
     ):
-        assert project.said(project.report(**fields)) == [], fields
+        number = project.report(**fields)
+        assert project.said(number) == [], fields
+        project.tell("deleted", number)
     unlisted = project.github.repo("acme/gadgets")
     assert project.tell("opened", unlisted.open(SHARD_TITLE, SHARD_LOG), repo=unlisted) == "ignored"
     assert not project.github.calls("^[^G]|gadgets")
@@ -457,7 +459,8 @@ def test_a_listing_that_fails_or_is_empty_proves_nothing(project):
 def test_a_pasted_marker_is_not_its_comment(project):
     project.serve()
     number = project.repo.open(SHARD_TITLE, SHARD_LOG)
-    project.say(number, "prankster", MARKER + "\nHello")
+    project.repo.say(number, "prankster", MARKER + "\nHello")
+    project.tell("opened", number)
     assert len(project.said(number)) == 1 and len(project.repo.comments_on(number)) == 2
 
 

@@ -82,6 +82,15 @@ static void three_issues_are_listed_at_most(void **state)
     assert_lacks(comment, "Reboot");
 }
 
+static void the_issue_with_the_fix_comes_first(void **state)
+{
+    const char *matches =
+        THREAD(4, "strong", "") "," THREAD(3, "strong", "") "," THREAD(2, "strong", "") "," THREAD(
+            1, "strong", ", 'fix': {'status': 'suggested', 'text': 'Reboot'}");
+    assert_has(comment_for(*state, matches),
+               "- #1 \n- #4 \n- #3 \n\n**A suggested fix**:\n\n> Reboot\n");
+}
+
 static void a_fix_is_never_taken_from_the_issue_itself(void **state)
 {
     assert_lacks(
@@ -128,6 +137,7 @@ int main(void)
         arena_test(commands_are_told_from_names),
         arena_test(only_a_strong_earlier_match_of_the_error_is_worth_a_comment),
         arena_test(three_issues_are_listed_at_most),
+        arena_test(the_issue_with_the_fix_comes_first),
         arena_test(a_fix_is_never_taken_from_the_issue_itself),
         arena_test(a_long_fix_is_cut_between_lines),
         arena_test(the_environment_check_is_told),
