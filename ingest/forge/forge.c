@@ -43,12 +43,12 @@ static bool sleep_until(const dj_forge *forge, int64_t deadline_ms)
     return !dj_http_is_stopped(forge);
 }
 
-bool dj_forge_wait(const dj_forge *forge, int64_t seconds, const char *reason)
+/* For a client that has `waiting`. False if it was stopped. */
+static bool wait_aloud(const dj_forge *forge, int64_t seconds, const char *reason)
 {
     dj_arena arena = {0};
-    if (forge->patience.waiting)
-        forge->patience.waiting(
-            dj_arena_format(&arena, "%s; trying again in %" PRId64 " s", reason, seconds));
+    forge->patience.waiting(
+        dj_arena_format(&arena, "%s; trying again in %" PRId64 " s", reason, seconds));
     dj_arena_clear(&arena);
     return sleep_until(forge, dj_monotonic_ms() + seconds * 1000);
 }
@@ -68,7 +68,7 @@ static dejalog_status wait_for_turn(dj_forge *forge, bool writes)
     if (held && (!forge->patience.waiting || held > forge->options.longest_wait))
         return rate_limited(forge);
     if (held)
-        dj_forge_wait(forge, held, "the forge's rate limit was reached");
+        wait_aloud(forge, held, "the forge's rate limit was reached");
     int64_t turn_ms = forge->last_write_ms + forge->options.write_interval * 1000;
     return sleep_until(forge, writes ? turn_ms : 0) ? DEJALOG_OK : dj_fail(DEJALOG_BUSY, "stopped");
 }
@@ -210,8 +210,8 @@ dejalog_status dj_forge_call_as(dj_forge_reply *out, dj_arena *arena, dj_forge *
         if (forge->refusals)
             continue;
         if (request->only_once || ++failures == MAX_TRIES ||
-            !dj_forge_wait(forge, forge->options.retry_wait << (failures - 1),
-                           dejalog_status_message()))
+            !wait_aloud(forge, forge->options.retry_wait << (failures - 1),
+                        dejalog_status_message()))
             return status;
     }
 }

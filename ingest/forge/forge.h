@@ -44,8 +44,6 @@ dejalog_status dj_forge_new(dj_forge **out, dj_arena *arena, const dj_forge_opti
 bool dj_forge_is_gitea(const dj_forge *forge);
 /* The seconds that are left of a rate limit; 0 if none is in force. */
 int64_t dj_forge_held_for(const dj_forge *forge);
-/* Sleeps, with a word to `waiting` if it is set. False if it was stopped. */
-bool dj_forge_wait(const dj_forge *forge, int64_t seconds, const char *reason);
 
 typedef struct {
     const char *method; /* NULL for GET */

@@ -4,6 +4,8 @@
 #include "server/bot/state.h"
 #include "server/log.h"
 
+#include <unistd.h>
+
 enum {
     MAX_TRIES = 4
 };
@@ -30,8 +32,8 @@ static dejalog_status work_off(dj_arena *arena, dj_bot *bot, dj_thread_key threa
         int64_t pause = found ? job.due_at - dj_now() : 0;
         if (!found || pause > longest_pause(bot))
             return dj_fail(status, "%s", failure.ptr);
-        if (pause > 0 && bot->forge)
-            dj_forge_wait(bot->forge, pause, "");
+        if (pause > 0)
+            sleep((unsigned)pause);
         status = dj_bot_run_job(bot, &job);
         if (status != DEJALOG_OK && status != DEJALOG_BUSY && status != DEJALOG_CONFLICT)
             return status;

@@ -12,7 +12,7 @@
 #include "server/log.h"
 
 enum {
-    CAP_PATIENCE = 5 * DJ_MINUTE
+    CAP_PATIENCE = 15 * DJ_MINUTE
 };
 
 static bool is_private(const dj_visit *visit)
@@ -187,18 +187,31 @@ static dejalog_status stay_silent(dj_visit *visit, uint64_t report, const char *
     return save(visit, next, NULL);
 }
 
+/* What it quoted and may no longer does not stay up while a new draft waits for approval. */
+static dejalog_status check_quotes(const dj_post **own, dj_visit *visit)
+{
+    dj_db *db = NULL;
+    DJ_TRY(dj_store_read(&db, visit->bot->store));
+    bool is_allowed = may_quote(visit, db, &visit->reply);
+    DJ_TRY(dj_db_end(db, DEJALOG_OK));
+    if (!is_allowed)
+        DJ_TRY(save(visit, dj_reply_emptied(&visit->reply, DJ_REPLY_SILENT), NULL));
+    if (!*own || !visit->reply.id || visit->reply.body.len ||
+        visit->bot->options.mode != DJ_BOT_DRAFT)
+        return DEJALOG_OK;
+    DJ_TRY(withdraw(visit, *own));
+    *own = NULL;
+    return DEJALOG_OK;
+}
+
 /* Answers anew only when the report has changed: a comment does not shift as the base grows. */
 static dejalog_status rewrite_if_stale(dj_visit *visit)
 {
     const dj_thread *issue = &visit->issue.thread;
-    uint64_t report = dj_hash_more(dj_hash(issue->title), issue->opening.body) | 1;
-    dj_db *db = NULL;
-    DJ_TRY(dj_store_read(&db, visit->bot->store));
-    bool is_fresh = report == visit->reply.report && may_quote(visit, db, &visit->reply);
-    DJ_TRY(dj_db_end(db, DEJALOG_OK));
-    if (is_fresh)
+    uint64_t report =
+        dj_hash_more(dj_hash(issue->title) + is_private(visit), issue->opening.body) | 1;
+    if (report == visit->reply.report)
         return DEJALOG_OK;
-
     dj_reply next = dj_reply_emptied(&visit->reply, DJ_REPLY_DRAFT);
     const char *silence = NULL;
     DJ_TRY(dj_bot_compose(&next, &silence, visit->arena, visit->bot, issue, is_private(visit)));
@@ -221,6 +234,8 @@ static const char *reason_to_skip(const dj_visit *visit)
     const dj_thread *issue = &visit->issue.thread;
     if (visit->issue.is_locked)
         return "it is locked";
+    if (visit->login.len && dj_slice_equal_blind(issue->opening.author, visit->login))
+        return "the bot's own account opened it";
     if (visit->reply.state == DJ_REPLY_APPROVED)
         return NULL;
     /* A draft does not grow old while it waits for a maintainer. */
@@ -250,6 +265,7 @@ dejalog_status dj_visit_respond(dj_visit *visit)
         return save(visit, dj_reply_emptied(reply, DJ_REPLY_DISMISSED),
                     "found its comment deleted from");
     }
+    DJ_TRY(check_quotes(&own, visit));
     const char *reason = own ? NULL : reason_to_skip(visit);
     if (reason)
         return stay_silent(visit, 0, reason);

@@ -14,7 +14,7 @@ Traceback (most recent call last):
     verify_manifest(table)
 {SHARD_ERROR}
 ```"""
-SHARD_COMMAND = "widgets reshard --parts 8 checkpoint/"
+SHARD_COMMAND = "python -m widgets.reshard --parts 8 checkpoint/"
 SHARD_FIX = f"The manifest is stale. To fix it, run:\n\n```\n{SHARD_COMMAND}\n```"
 THANKS = "Thanks, that fixed it!"
 

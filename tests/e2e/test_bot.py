@@ -299,6 +299,7 @@ def test_issues_that_it_leaves_alone(project):
     project.serve(bot_skip_labels="question,RFC", bot_skip_titles=r"^\[meta\]")
     for fields in (
         {"login": "scanner[bot]"},
+        {"login": LOGIN},
         {"pull_request": {"merged_at": None}},
         {"ago": 4 * DAY},
         {"state": "closed"},
@@ -542,6 +543,41 @@ def test_an_erased_thread_leaves_the_comments_that_quote_it(project):
     project.settle()
     assert project.tell("created", 2, project.repo.comments_on(2)[0]["id"]) == "ignored"
     assert project.said(number) == [] and b"unsealing" not in project.database_bytes()
+
+
+def test_what_turned_private_is_taken_down_without_waiting_for_approval(project):
+    for name in ("acme/fonts", "acme/glyphs"):
+        project.dejalog.ingest(name, thread(9, NEW_TITLE, NEW_LOG))
+    project.serve(bot_mode="draft", bot_search="acme/fonts,acme/glyphs")
+    number = project.report(NEW_TITLE, NEW_LOG)
+    project.api("POST", f"/bot/drafts/{project.drafts()[0]['id']}/approve")
+    project.settle()
+    assert "acme/fonts" in project.said(number)[0]
+    fonts = project.github.repo("acme/fonts", private=True)
+    deliver(project.server, "repository", {"action": "privatized", "repository": fonts.json()})
+    project.say(number, "reporter", "Any news?")
+    assert (project.said(number), project.drafts()[0]["matches"]) == ([], ["acme/glyphs#9"])
+
+
+def test_a_report_with_no_error_is_answered_when_asked_for(project):
+    title, text = (
+        "Sidebar icons overlap the search box",
+        "On narrow windows the sidebar icons cover the search box.",
+    )
+    project.dejalog.ingest("acme/fonts", thread(9, title, text))
+    assert "holds no error" in project.dry_run(title, text).stderr
+    project.set(bot_answer_without_error="true")
+    assert "acme/fonts#9" in project.dry_run(title, text).stdout
+
+
+def test_a_known_error_is_answered_with_its_environment_check(project):
+    log = (
+        "NVIDIA GeForce RTX 3090 with CUDA capability sm_86 is not compatible with the current PyTorch "
+        "installation.\nThe current PyTorch install supports CUDA capabilities sm_37 sm_50 sm_60 sm_70.\n"
+        "RuntimeError: CUDA error: no kernel image is available for execution on the device"
+    )
+    comment = project.dry_run("Training stops at once", log).stdout
+    assert "**Known error:**" in comment and "**The environment fits.**" in comment
 
 
 def level_of_first(project):

@@ -212,6 +212,14 @@ def test_a_killed_sync_goes_on_from_there(dejalog, github, repo, sync, folder, a
     assert all("since" in call.query for call in github.calls("/comments$")) == ("since" in at)
 
 
+def test_two_syncs_keep_out_of_one_folder(github, repo, sync, folder):
+    refusals = []
+    github.spoil("/comments", before=lambda: refusals.append(sync(expect=2).stderr))
+    sync()
+    assert "another sync is at work" in refusals[0]
+    assert_whole(folder)
+
+
 def test_failures_are_tried_again_and_then_left_for_the_next_run(github, repo, sync, folder):
     github.spoil("/issues\\?", 502)
     github.spoil("/issues\\?", 0, times=2)
