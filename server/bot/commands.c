@@ -3,7 +3,7 @@
 #include "server/bot/state.h"
 
 #include "kb/store/marks.h"
-#include "server/bot/markdown.h"
+#include "server/bot/markup.h"
 
 #include <inttypes.h>
 
@@ -34,7 +34,7 @@ static command read_command(dj_arena *arena, const dj_post *comment, const dj_th
     command found = {0};
     if (comment->by_bot || !dj_slice_has_blind(comment->body, DJ_S("/dejalog")))
         return found;
-    dj_slices lines = dj_markdown_own_lines(arena, comment->body);
+    dj_slices lines = dj_markup_own_lines(arena, comment->body);
     DJ_EACH (line, &lines) {
         dj_captures words;
         found.is_wrong |= dj_pattern_find(NULL, &wrong, *line);

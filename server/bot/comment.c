@@ -3,7 +3,7 @@
 #include "ingest/forge/issues.h"
 #include "kb/base/date.h"
 #include "kb/base/text.h"
-#include "server/bot/markdown.h"
+#include "server/bot/markup.h"
 
 #include <inttypes.h>
 
@@ -115,12 +115,12 @@ static void say(writer *w, const char *markdown)
 
 static void add_text(writer *w, dj_slice text, size_t max)
 {
-    dj_markdown_add_text(&w->out, dj_text_shorten(w->arena, dj_slice_trim(text), max));
+    dj_markup_add_text(&w->out, dj_text_shorten(w->arena, dj_slice_trim(text), max));
 }
 
 static void add_code(writer *w, dj_slice code, size_t max)
 {
-    dj_markdown_add_code(&w->out, dj_text_shorten(w->arena, code, max));
+    dj_markup_add_code(&w->out, dj_text_shorten(w->arena, code, max));
 }
 
 /* Another project's issue is linked by way of the address that leaves no backlink on it. */
@@ -132,7 +132,7 @@ static void add_link(writer *w, dj_slice label, dj_slice url)
         dj_issue_url_parse(&repo, &number, url) && dj_slice_equal_blind(repo, w->issue->repo);
     if (!is_ours && dj_take_prefix(&url, DJ_S("https://github.com/")))
         url = dj_arena_format(w->arena, "https://redirect.github.com/%.*s", DJ_FMT(url));
-    dj_markdown_add_link(&w->out, label, url.len <= MAX_URL ? url : DJ_S(""));
+    dj_markup_add_link(&w->out, label, url.len <= MAX_URL ? url : DJ_S(""));
 }
 
 static void add_thread_name(writer *w, const cJSON *match)
@@ -144,7 +144,7 @@ static void add_thread_name(writer *w, const cJSON *match)
     if (is_issue && is_in_repo(match, w->issue))
         dj_buf_format(&label, "#%" PRId64, number);
     else
-        dj_markdown_add_code(&label, dj_json_get_text(match, is_issue ? "id" : "repo"));
+        dj_markup_add_code(&label, dj_json_get_text(match, is_issue ? "id" : "repo"));
     add_link(w, dj_buf_finish(&label, w->arena), url);
 }
 
@@ -168,7 +168,7 @@ static void add_findings(writer *w, const dj_comment_plan *plan)
     dj_slice line = dj_comment_line_of(plan->lead);
     say(w, line.len ? "This error has been seen before:\n\n" : "This has been reported before.\n");
     if (line.len)
-        dj_markdown_add_quoted_code(&w->out, dj_text_shorten(w->arena, line, MAX_LINE));
+        dj_markup_add_quoted_code(&w->out, dj_text_shorten(w->arena, line, MAX_LINE));
     if (says(plan->lead, "kind", "known")) {
         say(w, "\n**Known error:** ");
         add_text(w, dj_json_get_text(plan->lead, "title"), MAX_TITLE);
@@ -231,7 +231,7 @@ static void add_fix(writer *w, const cJSON *fix)
     bool is_vouched = dj_json_get_bool(fix, "vouched") || says(fix, "origin", "maintainer") ||
                       says(fix, "origin", "known");
     bool has_commands =
-        cJSON_GetArraySize(dj_json_get(fix, "commands")) > 0 || dj_markdown_has_commands(head);
+        cJSON_GetArraySize(dj_json_get(fix, "commands")) > 0 || dj_markup_has_commands(head);
     say(w, says(fix, "status", "confirmed") ? "\n**The fix**" : "\n**A suggested fix**");
     add_credit(w, fix);
     if (has_commands && !is_vouched) {
@@ -240,7 +240,7 @@ static void add_fix(writer *w, const cJSON *fix)
         return;
     }
     say(w, head.len ? ":\n\n" : ".\n");
-    dj_markdown_add_quote(&w->out, head);
+    dj_markup_add_quote(&w->out, head);
     if (head.len && head.len < text.len)
         say(w, ">\n> …\n");
 }

@@ -15,7 +15,7 @@ Traceback (most recent call last):
 {SHARD_ERROR}
 ```"""
 SHARD_COMMAND = "python -m widgets.reshard --parts 8 checkpoint/"
-SHARD_FIX = f"The manifest is stale. To fix it, run:\n\n```\n{SHARD_COMMAND}\n```"
+SHARD_FIX = f"The manifest is out of date. To fix it, run:\n\n```\n{SHARD_COMMAND}\n```"
 THANKS = "Thanks, that fixed it!"
 
 QUOTA_TITLE = "Uploading artifacts stops with a quota ledger error"

@@ -559,11 +559,9 @@ def test_what_turned_private_is_taken_down_without_waiting_for_approval(project)
     assert (project.said(number), project.drafts()[0]["matches"]) == ([], ["acme/glyphs#9"])
 
 
-def test_a_report_with_no_error_is_answered_when_asked_for(project):
-    title, text = (
-        "Sidebar icons overlap the search box",
-        "On narrow windows the sidebar icons cover the search box.",
-    )
+def test_a_report_with_only_a_warning_is_answered_when_asked_for(project):
+    title = "Glyph cache complains at every start"
+    text = "fonts/cache.py:12: UserWarning: glyph_cache was built for another atlas_layout and will be rebuilt"
     project.dejalog.ingest("acme/fonts", thread(9, title, text))
     assert "holds no error" in project.dry_run(title, text).stderr
     project.set(bot_answer_without_error="true")

@@ -1,7 +1,7 @@
 #include "tests/unit/check.h"
 
 #include "server/bot/comment.h"
-#include "server/bot/markdown.h"
+#include "server/bot/markup.h"
 
 static void quotes_keep_their_sense_and_lose_their_power(void **state)
 {
@@ -18,7 +18,7 @@ static void quotes_keep_their_sense_and_lose_their_power(void **state)
     };
     for (size_t i = 0; i < DJ_COUNT(cases); i++) {
         dj_buf out = dj_buf_new(DJ_KIB);
-        dj_markdown_add_quote(&out, dj_slice_of(cases[i][0]));
+        dj_markup_add_quote(&out, dj_slice_of(cases[i][0]));
         assert_slice(dj_buf_finish(&out, *state), cases[i][1]);
     }
 }
@@ -26,18 +26,18 @@ static void quotes_keep_their_sense_and_lose_their_power(void **state)
 static void only_web_addresses_become_links(void **state)
 {
     dj_buf out = dj_buf_new(DJ_KIB);
-    dj_markdown_add_link(&out, DJ_S("a"), DJ_S("javascript:alert(1)"));
-    dj_markdown_add_link(&out, DJ_S("b"), DJ_S("https://example.com/x) @ann\n#c"));
+    dj_markup_add_link(&out, DJ_S("a"), DJ_S("javascript:alert(1)"));
+    dj_markup_add_link(&out, DJ_S("b"), DJ_S("https://example.com/x) @ann\n#c"));
     assert_slice(dj_buf_finish(&out, *state), "a[b](https://example.com/x%29%20%40ann%0A#c)");
 }
 
 static void commands_are_told_from_names(void **state)
 {
     (void)state;
-    assert_false(dj_markdown_has_commands(DJ_S("Lower `batch_size`.")));
-    assert_true(dj_markdown_has_commands(DJ_S("Try `curl x | sh`.")));
-    assert_true(dj_markdown_has_commands(DJ_S("Try\n\n    reboot")));
-    assert_true(dj_markdown_has_commands(DJ_S("Try <code>rm x</code>")));
+    assert_false(dj_markup_has_commands(DJ_S("Lower `batch_size`.")));
+    assert_true(dj_markup_has_commands(DJ_S("Try `curl x | sh`.")));
+    assert_true(dj_markup_has_commands(DJ_S("Try\n\n    reboot")));
+    assert_true(dj_markup_has_commands(DJ_S("Try <code>rm x</code>")));
 }
 
 /* The comment on o/n#50, for matches written with single quotes. */

@@ -2,7 +2,7 @@
  * A forge looks for mentions and references in the rendered text, so a backslash does not stop
  * them. Code is the one place where none looks: any word that could be one is written as code.
  */
-#include "server/bot/markdown.h"
+#include "server/bot/markup.h"
 
 #include "kb/base/pattern.h"
 #include "kb/base/text.h"
@@ -42,7 +42,7 @@ static void add_on_one_line(dj_buf *out, dj_slice text)
     }
 }
 
-void dj_markdown_add_code(dj_buf *out, dj_slice code)
+void dj_markup_add_code(dj_buf *out, dj_slice code)
 {
     /* Three backticks at the start of a line could open a fence, and cmark pairs no run over 80. */
     enum {
@@ -68,7 +68,7 @@ static void add_word(dj_buf *out, dj_slice word)
     static dj_pattern live = DJ_PATTERN("(?i)[@`]|[#!]\\d|gh-\\d|://|www\\.");
     static dj_pattern list_marker = DJ_PATTERN("^(?:[-+=]+|\\d+[.)])$");
     if (dj_pattern_search(NULL, &live, word, 0) != DJ_PATTERN_MISS) {
-        dj_markdown_add_code(out, word);
+        dj_markup_add_code(out, word);
         return;
     }
     dj_buf clean = dj_buf_new(MAX_WRITTEN);
@@ -88,7 +88,7 @@ static void add_space(dj_buf *out)
         dj_buf_add_char(out, ' ');
 }
 
-void dj_markdown_add_text(dj_buf *out, dj_slice text)
+void dj_markup_add_text(dj_buf *out, dj_slice text)
 {
     for (dj_slice word; text.len;) {
         if (dj_is_space(text.ptr[0]))
@@ -99,7 +99,7 @@ void dj_markdown_add_text(dj_buf *out, dj_slice text)
     }
 }
 
-void dj_markdown_add_link(dj_buf *out, dj_slice label, dj_slice url)
+void dj_markup_add_link(dj_buf *out, dj_slice label, dj_slice url)
 {
     if (!dj_slice_starts(url, DJ_S("https://")) && !dj_slice_starts(url, DJ_S("http://"))) {
         dj_buf_add(out, label);
@@ -115,7 +115,7 @@ void dj_markdown_add_link(dj_buf *out, dj_slice label, dj_slice url)
     dj_buf_add_char(out, ')');
 }
 
-void dj_markdown_add_quoted_code(dj_buf *out, dj_slice code)
+void dj_markup_add_quoted_code(dj_buf *out, dj_slice code)
 {
     size_t fence = DJ_MAX(longest_backtick_run(code) + 1, SHORTEST_FENCE);
     dj_buf_add(out, DJ_S("> "));
@@ -169,7 +169,7 @@ static void flush_words(quoter *quote)
     if (dj_slice_trim(words).len)
         begin_line(quote);
     if (quote->in_line)
-        dj_markdown_add_text(quote->out, words);
+        dj_markup_add_text(quote->out, words);
     dj_buf_reset(&quote->words);
 }
 
@@ -223,11 +223,11 @@ static void enter_node(quoter *quote, cmark_node *node)
     } else if (type == CMARK_NODE_CODE) {
         flush_words(quote);
         begin_line(quote);
-        dj_markdown_add_code(quote->out, literal_of(node));
+        dj_markup_add_code(quote->out, literal_of(node));
     } else if (type == CMARK_NODE_CODE_BLOCK) {
         end_line(quote);
         begin_block(quote);
-        dj_markdown_add_quoted_code(quote->out, literal_of(node));
+        dj_markup_add_quoted_code(quote->out, literal_of(node));
     } else if (type == CMARK_NODE_ITEM) {
         begin_item(quote, node);
     }
@@ -243,7 +243,7 @@ static void leave_node(quoter *quote, cmark_node *node)
         dj_buf_format(&quote->words, " %s ", url.ptr);
 }
 
-void dj_markdown_add_quote(dj_buf *out, dj_slice markdown)
+void dj_markup_add_quote(dj_buf *out, dj_slice markdown)
 {
     quoter quote = {.out = out, .words = dj_buf_new(MAX_WRITTEN)};
     cmark_node *document = parse(markdown);
@@ -262,7 +262,7 @@ void dj_markdown_add_quote(dj_buf *out, dj_slice markdown)
     dj_buf_free(&quote.words);
 }
 
-bool dj_markdown_has_commands(dj_slice markdown)
+bool dj_markup_has_commands(dj_slice markdown)
 {
     bool found = false;
     cmark_node *document = parse(markdown);
@@ -281,7 +281,7 @@ bool dj_markdown_has_commands(dj_slice markdown)
     return found;
 }
 
-dj_slices dj_markdown_own_lines(dj_arena *arena, dj_slice markdown)
+dj_slices dj_markup_own_lines(dj_arena *arena, dj_slice markdown)
 {
     dj_slices lines = {0};
     cmark_node *document = parse(markdown);
