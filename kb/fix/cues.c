@@ -34,6 +34,7 @@ typedef struct {
 static const named_bits CUE_NAMES[] = {
     {"worked", DJ_CUE_WORKED},
     {"over", DJ_CUE_OVER},
+    {"refers", DJ_CUE_REFERS},
     {"works", DJ_CUE_WORKS},
     {"failed", DJ_CUE_FAILED},
     {"broken", DJ_CUE_BROKEN},
@@ -174,14 +175,23 @@ static void read_words(dj_slice label, dj_slice rest)
     }
 }
 
+/* A filler would vanish from a phrase, and a verb would stand for all of its class. */
+static inline bool keeps_its_meaning(dj_slice word)
+{
+    const entry *known = look_up(word);
+    return !known->replaced || (known->replacement.len && known->replacement.ptr[0] != '<');
+}
+
 /* Adds one phrase for each way of choosing from the {a|b} groups of `pattern`. */
 static void add_phrases(dj_cues cues, dj_slice pattern)
 {
     size_t open = dj_slice_find_char(pattern, '{'), close = dj_slice_find_char(pattern, '}');
     if (open == DJ_NOWHERE) {
         plain_form form = {.len = 0};
-        for (dj_slice word; dj_take_word(&word, &pattern);)
+        for (dj_slice word; dj_take_word(&word, &pattern);) {
+            assert(keeps_its_meaning(word));
             add_plain_word(&form, word);
+        }
         *DJ_PUSH(&tables.arena, &tables.forms) =
             dj_arena_copy(&tables.arena, (dj_slice){form.text, form.len});
         *DJ_PUSH(&tables.arena, &tables.cues) = cues;

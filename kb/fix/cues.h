@@ -40,6 +40,7 @@ typedef uint64_t dj_cues;
 #define DJ_CUE_CONCRETE (UINT64_C(1) << 30) /* has code, a setting or a version */
 #define DJ_CUE_ACTION (UINT64_C(1) << 31)   /* has a verb of changing something */
 #define DJ_CUE_LINK (UINT64_C(1) << 32)
+#define DJ_CUE_REFERS (UINT64_C(1) << 33)
 
 #define DJ_CUES_SUCCESS (DJ_CUE_WORKED | DJ_CUE_OVER | DJ_CUE_WORKS)
 #define DJ_CUES_FAILURE (DJ_CUE_FAILED | DJ_CUE_BROKEN)

@@ -166,7 +166,7 @@ static void add_explanation(cJSON *found, const dj_reading *reading)
             (best && best != reading->turns && best->by_maintainer && !turn->by_maintainer))
             continue;
         for (size_t i = turn->pieces.first; i < turn->pieces.end && best != turn; i++) {
-            dj_cues cues = reading->pieces.items[i].cues;
+            dj_cues cues = dj_pieces_cues(&reading->pieces, (dj_span){i, i + 1});
             if ((cues & DJ_CUE_CAUSE) && !(cues & (DJ_CUE_QUESTION | DJ_CUE_ASK)) &&
                 (t || (cues & DJ_CUE_REASON))) {
                 best = turn;

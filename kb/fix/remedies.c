@@ -30,8 +30,8 @@ enum {
     VAGUE = -6,       /* names nothing to change */
     OWN_ADVICE = -14, /* a reporter's "you should ..." is meant for the project */
     IN_OPENING = -12,
-    LOOK_BACK = 4,  /* pieces between what was done and "that fixed it" */
-    COST_REACH = 4, /* pieces after a passage */
+    MEANS_REACH = 4, /* pieces between what was done and "that fixed it" */
+    COST_REACH = 4,  /* pieces after a passage */
     SHORTEST_MENTION = 40,
     MOST_IN_TURN = 12
 };
@@ -190,14 +190,16 @@ static size_t find_means(const finder *f, size_t at)
         ((cues & DJ_CUE_TRIED) && (cues & (DJ_CUE_CONCRETE | DJ_CUE_ACTION))) ||
         (is_code(f, at + 1) && !dj_slice_ends(pieces[at].text, DJ_S("."))))
         return at;
-    for (size_t i = at; i-- > f->turn->pieces.first && at - i <= LOOK_BACK;) {
+    for (size_t i = at; i-- > f->turn->pieces.first && at - i <= MEANS_REACH;) {
         if (pieces[i].kind == DJ_PIECE_OUTPUT || pieces[i].kind == DJ_PIECE_QUOTE ||
             (pieces[i].cues & DJ_CUE_FAILED))
             break;
         if (states_means(&pieces[i]) || (outright && is_code(f, i)))
             return i;
     }
-    size_t ahead = is_opening(f->turn) ? 0 : LOOK_BACK;
+    if (cues & DJ_CUE_REFERS)
+        return is_code(f, at + 1) ? at : DJ_NOWHERE;
+    size_t ahead = is_opening(f->turn) ? 0 : MEANS_REACH;
     for (size_t i = at + 1; i < f->turn->pieces.end && i - at <= ahead; i++) {
         if (pieces[i].kind == DJ_PIECE_OUTPUT ||
             (pieces[i].cues & (DJ_CUES_FAILURE | DJ_CUE_OTHER_ERROR)))
@@ -206,7 +208,9 @@ static size_t find_means(const finder *f, size_t at)
             (outright && (pieces[i].cues & DJ_CUE_ACTION) && !(pieces[i].cues & NOT_MEANS)))
             return i;
     }
-    return outright && (cues & DJ_CUE_LINK) ? at : DJ_NOWHERE;
+    bool names_it =
+        (cues & DJ_CUE_LINK) || dj_passage_stands_alone(f->reading, (dj_span){at, at + 1});
+    return outright && names_it ? at : DJ_NOWHERE;
 }
 
 static void add_success(finder *f, size_t at)
@@ -312,7 +316,7 @@ static int advice_points(const finder *f, size_t at)
     const dj_pieces *pieces = &f->reading->pieces;
     if (dj_pieces_cues(pieces, dj_pieces_sentence(pieces, at)) & DJ_CUE_ASK)
         points += ASKING;
-    if (f->turn->by_reporter || seeks_help(f->turn))
+    if ((f->turn->by_reporter && !(cues & DJ_CUE_HOW)) || seeks_help(f->turn))
         points += OWN_ADVICE;
     return DJ_MAX(1, points + (cues & DJ_CUE_ALTERNATIVE ? 0 : FIRST_CHOICE));
 }

@@ -125,7 +125,7 @@ static int tie_of(const reply *r, dj_remedy *remedy, const verdict *said)
 
 static bool is_own_attempt(const dj_remedy *remedy)
 {
-    return remedy->refuted_in == remedy->turn;
+    return remedy->refuted_in && remedy->refuted_in == remedy->turn;
 }
 
 static bool can_be_meant(const reply *r, const dj_remedy *remedy, const verdict *said)
