@@ -19,9 +19,7 @@ void dj_redactor_replace(dj_redactor *r, size_t start, size_t end, dj_slice with
 
 void dj_redactor_hide(dj_redactor *r, size_t start, size_t end)
 {
-    size_t before = r->copied;
     dj_redactor_replace(r, start, end, DJ_S("[REDACTED]"));
-    r->looks_again |= r->copied != before;
 }
 
 bool dj_begins_word(dj_slice text, size_t at)
@@ -73,7 +71,7 @@ static dj_slice without_escapes(dj_arena *arena, dj_slice text)
     return dj_buf_finish(&out, arena);
 }
 
-/* True if another pass is needed. */
+/* True if it changed the text: what stood around a change may read differently after it. */
 static bool redact_once(dj_slice *text, dj_arena *arena)
 {
     dj_redactor r = {.text = *text, .out = dj_buf_new(text->len * WORST_GROWTH)};
@@ -82,7 +80,7 @@ static bool redact_once(dj_slice *text, dj_arena *arena)
         dj_buf_add(&r.out, dj_slice_from(*text, r.copied));
         *text = dj_buf_finish(&r.out, arena);
     }
-    return r.copied && r.looks_again;
+    return r.copied > 0;
 }
 
 dj_slice dj_redact(dj_arena *arena, dj_slice text)

@@ -87,7 +87,7 @@ static void headless_key(dj_redactor *r, size_t marker)
 
 void dj_redact_private_key(dj_redactor *r, dj_secret_cue cue)
 {
-    r->looks_again = true;
+
     size_t label = dj_run_start(r->text, cue.start, DJ_SECRET_REACH, in_key_label);
     dj_slice words = dj_slice_range(r->text, label, cue.start);
     if (dj_slice_has(words, DJ_S("BEGIN")))

@@ -13,9 +13,9 @@ enum {
 typedef struct {
     dj_slice text;
     dj_buf out;
-    size_t copied;    /* what lies before this is in `out` */
-    size_t read_to;   /* the end of the last overlong word that was looked into */
-    bool looks_again; /* what stood around a change may read differently after it */
+    size_t copied;  /* what lies before this is in `out` */
+    size_t read_to; /* the end of the last overlong word that was looked into */
+
 } dj_redactor;
 
 /* The fixed phrase that a secret begins with or stands beside. */

@@ -118,7 +118,10 @@ static const struct {
 static void respell(name *out, dj_slice rest)
 {
     while (rest.len) {
-        size_t i = dj_among(rest.ptr[0], "_$(.)") ? 0 : DJ_COUNT(respellings);
+        size_t i =
+            dj_among(rest.ptr[0], "_$(.)") && !(rest.ptr[0] == '_' && dj_is_lower(dj_at(rest, 1)))
+                ? 0
+                : DJ_COUNT(respellings);
         while (i < DJ_COUNT(respellings) &&
                (rest.ptr[0] != respellings[i].escaped[0] ||
                 !dj_take_prefix(&rest, dj_slice_of(respellings[i].escaped))))
@@ -143,7 +146,11 @@ static void keep_name(name *out, dj_slice text)
 {
     int depth = 0;
     for (size_t at = 0; at < text.len; at++) {
-        char c = text.ptr[at];
+        size_t word_end = dj_run_end(text, at, dj_is_word);
+        if (depth == 0)
+            add(out, dj_slice_range(text, at, word_end));
+        at = word_end;
+        char c = dj_at(text, at);
         if (at == 0 && c == '<') {
             size_t start = 1 + (dj_at(text, 1) == '&');
             add(out, dj_slice_range(text, start, dj_run_end(text, start, in_type_name)));
@@ -177,16 +184,23 @@ static dj_slice without_build_marks(dj_slice text)
     return text;
 }
 
+static bool is_unknown(dj_slice symbol)
+{
+    return !symbol.len ||
+           (dj_among(symbol.ptr[0], "?0<(n") &&
+            (dj_among(symbol.ptr[0], "?0") || dj_is_listed(symbol, "(unknown) n/a <null>") ||
+             dj_slice_starts(symbol, DJ_S("<unknown"))));
+}
+
 dj_slice dj_symbol_clean(dj_arena *arena, dj_slice symbol)
 {
     symbol = dj_text_head(dj_slice_trim(symbol), LONGEST_SYMBOL);
     if (dj_slice_starts(symbol, DJ_S("<signal handler")))
         return DJ_S("signal handler called");
-    if (dj_among(dj_at(symbol, 0), "?") || dj_slice_starts(symbol, DJ_S("0x")) ||
-        dj_is_listed(symbol, "<unknown> (unknown) n/a <null>") ||
-        dj_slice_starts(symbol, DJ_S("<unknown ")))
+    if (is_unknown(symbol))
         return (dj_slice){0};
-    if (dj_is_listed(symbol, "<module> <lambda> <listcomp> <genexpr> <dictcomp>"))
+    if (symbol.ptr[0] == '<' &&
+        dj_is_listed(symbol, "<module> <lambda> <listcomp> <genexpr> <dictcomp>"))
         return symbol;
     name first;
     name second;
@@ -198,5 +212,7 @@ dj_slice dj_symbol_clean(dj_arena *arena, dj_slice symbol)
     respell(&second, symbol);
     first.len = 0;
     keep_name(&first, text_of(&second));
-    return dj_arena_copy(arena, dj_text_head(without_build_marks(text_of(&first)), LONGEST_NAME));
+    symbol = dj_text_head(without_build_marks(text_of(&first)), LONGEST_NAME);
+    /* A mangled name counts bytes, and so may cut a character in two. */
+    return dj_text_repair(arena, dj_arena_copy(arena, symbol));
 }
