@@ -54,7 +54,7 @@ dejalog_status dj_bracketed_read(dj_reading *reading, dj_slice text)
         text = rest;
         dj_take_filled_line(&line, &rest);
     }
-    if (names_a_speaker(&login, thread->title, text) || !names_a_speaker(&login, line, rest))
+    if (!names_a_speaker(&login, line, rest))
         return DEJALOG_NOT_FOUND;
     dj_take_prefix(&thread->title, DJ_S("# "));
     dj_slice preamble = {0};

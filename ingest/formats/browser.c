@@ -156,8 +156,8 @@ static void strip_furniture(dj_thread *thread, dj_post *post, dj_post *next, dj_
 static dj_slice without_footer(dj_slice text)
 {
     static dj_pattern footer =
-        DJ_PATTERN("(?m)^(?:Sign up for free(?: to join this conversation|$)|"
-                   "Add a comment\\n(?:new )?Comment$)");
+        DJ_PATTERN("(?m)^(?:Sign up for free(?: to join this conversation| *$)|"
+                   "Add a comment *\\n(?:new )?Comment *$)");
     dj_captures found;
     if (!dj_pattern_find(&found, &footer, text))
         return text;

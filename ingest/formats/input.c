@@ -161,17 +161,23 @@ dejalog_status dj_input_next(dj_slice *out, dj_input *input)
 }
 
 /* Where there are LFs, a lone CR is a progress bar's and stays. */
-static dj_slice with_lf_ends(dj_arena *arena, dj_slice text)
+static dj_slice with_plain_spacing(dj_arena *arena, dj_slice text)
 {
-    if (dj_slice_find_char(text, '\r') == DJ_NOWHERE)
+    const dj_slice no_break_space = DJ_S("\xC2\xA0");
+    if (dj_slice_find_char(text, '\r') == DJ_NOWHERE && !dj_slice_has(text, no_break_space))
         return text;
-    bool has_lf = dj_slice_find_char(text, '\n') != DJ_NOWHERE;
+    char lone_cr = dj_slice_find_char(text, '\n') == DJ_NOWHERE ? '\n' : '\r';
     char *out = dj_arena_bytes(arena, text.len);
     size_t length = 0;
     for (size_t i = 0; i < text.len; i++) {
-        while (text.ptr[i] == '\n' && length && out[length - 1] == '\r')
+        char c = text.ptr[i] == '\r' ? lone_cr : text.ptr[i];
+        while (c == '\n' && length && out[length - 1] == '\r')
             length--;
-        out[length++] = text.ptr[i] == '\r' && !has_lf ? '\n' : text.ptr[i];
+        if (c == no_break_space.ptr[0] && dj_slice_starts(dj_slice_from(text, i), no_break_space)) {
+            c = ' ';
+            i++;
+        }
+        out[length++] = c;
     }
     return (dj_slice){out, length};
 }
@@ -190,6 +196,6 @@ dejalog_status dj_input_text(dj_slice *out, dj_arena *arena, dj_input *input, si
     *out = dj_buf_finish(&bytes, arena);
     DJ_TRY(status);
     DJ_TRY(dj_text_decode(out, arena, *out));
-    *out = with_lf_ends(arena, *out);
+    *out = with_plain_spacing(arena, *out);
     return DEJALOG_OK;
 }

@@ -24,7 +24,7 @@ void dj_input_undo_utf16(dj_input *input);
 /* The next piece, from the first on, borrowed until the next call; empty at the end. */
 dejalog_status dj_input_next(dj_slice *out, dj_input *input);
 
-/* All of it, decoded, with LF line ends. DEJALOG_INVALID if it is binary. */
+/* All of it, decoded, with LF line ends and ordinary spaces. DEJALOG_INVALID if it is binary. */
 dejalog_status dj_input_text(dj_slice *out, dj_arena *arena, dj_input *input, size_t max);
 
 #endif

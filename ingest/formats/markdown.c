@@ -36,7 +36,7 @@ static bool is_likely_login(const dj_cursor *at, dj_slice name, dj_slice heading
 }
 
 /* "### Comment by ana on DATE", "**ana** commented:", "## ana | DATE", "## @ana", "## ana". */
-static bool read_heading_line(dj_post *out, dj_cursor *at)
+static bool read_heading_line(dj_post *out, dj_cursor *at, bool may_guess)
 {
     static dj_pattern heading = DJ_PATTERN(
         "^(#{2,6} ++|(?=\\*\\*|@))(?:\\*\\*)?((?:Comment|Reply|Answer)(?: #?\\d+)? (?:by|from) )?" NAME
@@ -48,7 +48,7 @@ static bool read_heading_line(dj_post *out, dj_cursor *at)
     bool marked = at->line.ptr[0] != '@' || dj_slice_ends(at->line, DJ_S(":"));
     int64_t date = dj_posts_date(at->reading, found.group[6]);
     if (!worded && !date && !(marked && found.group[3].len) &&
-        !(marked && is_likely_login(at, found.group[4], at->line)))
+        !(marked && may_guess && is_likely_login(at, found.group[4], at->line)))
         return false;
     if (!worded && dj_words_have(section_words, found.group[4]) && !found.group[3].len)
         return false;
@@ -73,9 +73,24 @@ static bool read_run_in_heading(dj_post *out, dj_cursor *at)
     return true;
 }
 
-static bool read_heading(dj_post *out, dj_cursor *at)
+static bool read_any_heading(dj_post *out, dj_cursor *at)
 {
-    return read_heading_line(out, at) || read_run_in_heading(out, at);
+    return read_heading_line(out, at, true) || read_run_in_heading(out, at);
+}
+
+static bool read_sure_heading(dj_post *out, dj_cursor *at)
+{
+    return read_heading_line(out, at, false);
+}
+
+/* Where headings plainly name the speakers, a bare word in a heading or in bold is part of a post.
+ */
+static bool has_sure_headings(dj_reading *reading, dj_slice text)
+{
+    for (dj_cursor at = {.reading = reading}; dj_take_filled_line(&at.line, &text);)
+        if (at.line.ptr[0] == '#' && read_sure_heading(&(dj_post){0}, &at))
+            return true;
+    return false;
 }
 
 static bool read_fix_heading(dj_post *out, dj_cursor *at)
@@ -137,7 +152,10 @@ dejalog_status dj_markdown_fill(dj_thread *thread, dj_reading *reading, dj_slice
     if (!thread->number && dj_take_filled_line(&line, &rest) && dj_thread_take_url(thread, line))
         text = rest;
     dj_post *opening = &thread->opening;
-    DJ_TRY(dj_posts_split(thread, &opening->body, reading, text, read_heading));
+    bool is_export = thread->opening.url.len && thread->opening.author.len;
+    bool may_guess = !is_export && !has_sure_headings(reading, text);
+    DJ_TRY(dj_posts_split(thread, &opening->body, reading, text,
+                          may_guess ? read_any_heading : read_sure_heading));
     if (thread->comments.count == 0)
         return thread->number ? DEJALOG_OK : split_off_fix(thread, reading);
     opening->body = without_divider(opening->body);

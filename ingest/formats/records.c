@@ -129,6 +129,32 @@ static dejalog_status gather(dj_records *r)
     return DEJALOG_OK;
 }
 
+/* Python writes a missing value of a data frame as NaN. */
+static dj_slice with_null_for_nan(dj_arena *arena, dj_slice text)
+{
+    dj_buf out = dj_buf_new(2 * text.len);
+    place at = {0};
+    while (text.len) {
+        if (!at.in_string && dj_take_prefix(&text, DJ_S("NaN"))) {
+            dj_buf_add(&out, DJ_S("null"));
+        } else {
+            scan(&at, dj_slice_range(text, 0, 1));
+            dj_buf_add_char(&out, text.ptr[0]);
+            text = dj_slice_from(text, 1);
+        }
+    }
+    return dj_buf_finish(&out, arena);
+}
+
+static dejalog_status parse(cJSON **out, dj_arena *arena, dj_slice text)
+{
+    DJ_TRY(dj_text_decode(&text, arena, text));
+    dejalog_status status = dj_json_parse(out, arena, text);
+    if (status == DEJALOG_INVALID && dj_slice_has(text, DJ_S("NaN")))
+        return dj_json_parse(out, arena, with_null_for_nan(arena, text));
+    return status;
+}
+
 /* Passes what lies between records, and gives what follows it. */
 static int pass_punctuation(dj_records *r)
 {
@@ -170,9 +196,8 @@ bool dj_records_next(dj_record *out, dj_arena *arena, dj_records *records)
     }
     dejalog_status status = gather(records);
     out->text = dj_buf_slice(&records->text);
-    dj_slice text = {0};
-    if (status == DEJALOG_OK && dj_text_decode(&text, arena, out->text) == DEJALOG_OK)
-        dj_json_parse(&out->json, arena, text);
+    if (status == DEJALOG_OK)
+        parse(&out->json, arena, out->text);
     out->is_alone = is_first && !records->lost && peek_past_space(records) == END;
     return records->status == DEJALOG_OK;
 }

@@ -64,10 +64,15 @@ static void flatten_list(cJSON *json, const char *key)
     dj_json_set(json, key, flat);
 }
 
+static bool is_headed(const cJSON *json)
+{
+    return dj_json_get(json, "title") || dj_json_get(json, "number");
+}
+
 cJSON *dj_shape_page_items(const cJSON *json)
 {
     static const char *const wrappers[] = {"data", "repository", "search"};
-    if (dj_json_get(json, "title") || dj_json_get(json, "number"))
+    if (is_headed(json))
         return NULL;
     for (size_t i = 0; i < DJ_COUNT(wrappers); i++)
         if (dj_json_get(json, wrappers[i]))
@@ -95,7 +100,7 @@ cJSON *dj_shape_unwrap(cJSON *json)
     for (size_t i = 0; i < DJ_COUNT(wrappers) && !dj_json_get(issue, "title"); i++)
         if (cJSON_IsObject(dj_json_get(issue, wrappers[i])))
             issue = dj_json_get(issue, wrappers[i]);
-    if (issue == json || !dj_json_get(issue, "title"))
+    if (issue == json || !is_headed(issue))
         return json;
     if (cJSON_IsArray(dj_json_get(json, "events")))
         adopt_events(issue, dj_json_get(json, "events"));

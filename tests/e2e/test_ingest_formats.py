@@ -35,6 +35,7 @@ SAVINGS = {
     "windows-1252": lambda text: text.replace("👍 3\n", "").encode("cp1252"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
+    "spaces after the page": lambda text: text.replace("for free\n", "for free \n").encode(),
     "no final newline": lambda text: text.rstrip().encode(),
     "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
@@ -170,6 +171,17 @@ def test_brackets_in_a_log_are_not_speakers(dejalog):
     assert talk(one) == [("reporter", body), ("ABC007", "Same here.")]
 
 
+def test_a_title_may_be_in_brackets(dejalog):
+    [one], _ = read(dejalog, {"a.txt": "[Build]\n\n[reporter]\n\ntext"})
+    assert (one["title"], talk(one)) == ("[Build]", [("reporter", "text")])
+
+
+def test_where_headings_name_the_speakers_no_others_are_guessed(dejalog):
+    body = "## command\n\n**launcher:** the old one"
+    [one], _ = read(dejalog, {"a.md": f"# Title\n\n## @reporter\n\n{body}"})
+    assert talk(one) == [("reporter", body)]
+
+
 def test_a_fence_left_open_does_not_swallow_the_replies(dejalog):
     [one], _ = read(dejalog, {"a.txt": "Title\n[reporter]\n```\nlog\n[maintainer]\nUpgrade."})
     assert talk(one) == [("reporter", "```\nlog"), ("maintainer", "Upgrade.")]
@@ -217,6 +229,17 @@ def test_stray_bytes_are_repaired(dejalog):
         dejalog, {"a.log": "é ".encode() + b"\xff\x00 end", "b.json": b'{"title":"b","body":"\\u0000!"}'}
     )
     assert [one["posts"][0]["body"] for one in threads] == ["é \ufffd\ufffd end", "\ufffd!"]
+
+
+def test_no_break_spaces_from_a_web_page_are_spaces(dejalog):
+    files = {name: case(name).replace(" ", "\u00a0") for name in ("gh2md.md", "commented.txt", "typed-bold.md")}
+    threads, _ = read(dejalog, files)
+    assert [(one["title"], talk(one)) for one in threads] == [(TITLE, TALK)] * 3
+
+
+def test_a_data_frame_writes_nan_for_a_missing_value(dejalog):
+    [one], _ = read(dejalog, {"a.jsonl": lines(thread(1, 'Loss is "NaN"', float("nan"), closed_at=float("nan")))})
+    assert (one["title"], one["closed_at"], talk(one)) == ('Loss is "NaN"', 0, [("reporter", "")])
 
 
 def test_a_date_with_two_meanings_is_not_guessed(dejalog):
