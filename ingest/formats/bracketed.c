@@ -6,14 +6,14 @@
 static const char log_tags[] =
     "info warn warning error err debug trace fatal critical notice verbose note ok pass passed fail "
     "failed done skip skipped stdout stderr main master worker root default general output log "
-    "truncated snip redacted removed omitted deleted image screenshot edit update solved bug x";
+    "truncated snip snipped redacted removed omitted deleted image screenshot edit update solved bug x";
 
 /* Logs bracket their levels, ranks and times, and settings files their sections. */
 static bool names_a_speaker(dj_slice *login, dj_slice line, dj_slice following)
 {
     static dj_pattern bracketed = DJ_PATTERN("^\\[@?(" DJ_LOGIN ")\\]:?$");
     static dj_pattern numbered = DJ_PATTERN(
-        "(?i)^(?:(?:rank|node|gpu|cpu|worker|thread|proc|process|pid|task|step|epoch|default)"
+        "(?i)^(?!\\d{6,}$)(?:(?:rank|node|gpu|cpu|worker|thread|proc|process|pid|task|step|epoch|default)"
         "[_-]?)?[\\d._-]+$");
     static dj_pattern setting = DJ_PATTERN("^\\s*+[\\w.-]++\\s*+=");
     dj_captures found;

@@ -99,13 +99,22 @@ static dejalog_status read_marks(dj_reading *reading, dj_input *input)
     return reading->reader->word(reading->reader->payload, DJ_WORD_MARKS, text);
 }
 
+/* Most files of a large source are plain JSON, which is not worth decoding twice. */
+static dejalog_status sniff(dj_slice *head, dj_reading *reading, const dj_input *input)
+{
+    *head = dj_slice_range(dj_input_head(input), 0, SNIFFED);
+    if (dj_slice_starts(*head, DJ_S("{\"")) || dj_slice_starts(*head, DJ_S("{\n")))
+        return DEJALOG_OK;
+    DJ_TRY(refuse_packing(*head));
+    return dj_text_decode(head, reading->arena, *head);
+}
+
 static dejalog_status read_document(dj_reading *reading, const dj_document *document)
 {
     dj_input *input = NULL;
     dj_slice head = {0};
     DJ_TRY(dj_input_open(&input, reading->arena, document));
-    DJ_TRY(refuse_packing(dj_input_head(input)));
-    DJ_TRY(dj_text_decode(&head, reading->arena, dj_slice_range(dj_input_head(input), 0, SNIFFED)));
+    DJ_TRY(sniff(&head, reading, input));
     if (dj_export_recognise(head))
         return read_marks(reading, input);
     /* A JSON Lines file may well begin with half a line. */

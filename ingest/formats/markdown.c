@@ -45,7 +45,7 @@ static bool read_heading_line(dj_post *out, dj_cursor *at, bool may_guess)
     if (!dj_line_matches(&found, &heading, at->line))
         return false;
     bool worded = found.group[2].len || found.group[5].len;
-    bool marked = at->line.ptr[0] != '@' || dj_slice_ends(at->line, DJ_S(":"));
+    bool marked = at->line.ptr[0] != '@' || (may_guess && dj_slice_ends(at->line, DJ_S(":")));
     int64_t date = dj_posts_date(at->reading, found.group[6]);
     if (!worded && !date && !(marked && found.group[3].len) &&
         !(marked && may_guess && is_likely_login(at, found.group[4], at->line)))

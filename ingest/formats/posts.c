@@ -92,11 +92,17 @@ static void follow_fence(dj_slice *open, dj_slice line)
         *open = dj_slice_range(line, 0, length);
 }
 
+/* Two that are left open would seem to close each other, unless the second names a language. */
 static bool closes_its_fences(dj_slice text)
 {
     dj_slice open = {0};
-    for (dj_slice line; dj_take_line(&line, &text);)
+    for (dj_slice line; dj_take_line(&line, &text);) {
+        dj_slice language = line;
+        if (open.len && dj_take_prefix(&language, open) && language.len &&
+            dj_is_alpha(language.ptr[0]))
+            return false;
         follow_fence(&open, line);
+    }
     return open.len == 0;
 }
 

@@ -148,7 +148,8 @@ static dj_slice with_null_for_nan(dj_arena *arena, dj_slice text)
 
 static dejalog_status parse(cJSON **out, dj_arena *arena, dj_slice text)
 {
-    DJ_TRY(dj_text_decode(&text, arena, text));
+    if (dj_text_repair(arena, text).ptr != text.ptr)
+        DJ_TRY(dj_text_decode(&text, arena, text));
     dejalog_status status = dj_json_parse(out, arena, text);
     if (status == DEJALOG_INVALID && dj_slice_has(text, DJ_S("NaN")))
         return dj_json_parse(out, arena, with_null_for_nan(arena, text));

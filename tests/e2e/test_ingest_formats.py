@@ -187,6 +187,11 @@ def test_a_fence_left_open_does_not_swallow_the_replies(dejalog):
     assert talk(one) == [("reporter", "```\nlog"), ("maintainer", "Upgrade.")]
 
 
+def test_two_fences_left_open_do_not_close_each_other(dejalog):
+    [one], _ = read(dejalog, {"a.txt": "Title\n[reporter]\n```\nlog\n[10000001]\n```sh\nls\n```\n```"})
+    assert [author for author, _ in talk(one)] == ["reporter", "10000001"]
+
+
 def test_the_sections_of_a_form_are_not_speakers(dejalog):
     body = "## Environment\n\n**OS:** Debian 12\n**torch:** 2.1.0\n\n## Steps\n\n@staticmethod\n\n## logs"
     [one], _ = read(dejalog, {"a.md": f"# Title\n\n{body}"})
