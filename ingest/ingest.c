@@ -109,6 +109,40 @@ static dejalog_status recall_source(dj_source *source, dj_arena *arena, dj_store
     return dj_db_end(db, DEJALOG_OK);
 }
 
+/* Forgetting either would be costly: threads would change their names, or be shown to all. */
+static void keep_name_and_privacy(dj_repo_claim *now, const dj_repo_claim *before)
+{
+    dj_privacy privacy = now->privacy == DJ_PRIVACY_KEEP ? before->privacy : now->privacy;
+    if (now->name.len == 0)
+        *now = *before;
+    now->privacy = privacy;
+}
+
+static int64_t threads_in(const dj_ingest_counts *counts)
+{
+    return counts->added + counts->updated + counts->unchanged;
+}
+
+/* A file that was refused at first sight is not kept as a source, to fail every refresh. */
+static dejalog_status read_source(job *j, dj_source *source, dj_tree *tree,
+                                  const dj_ingest_options *options)
+{
+    const dj_ingest_counts before = *j->report.counts;
+    const dj_ingest_counts *after = j->report.counts;
+    bool is_new = source->id == 0;
+    source->options = dj_ingest_options_print(tree->arena, options);
+    DJ_TRY(dj_source_update(source, j->store, tree, options));
+    if (!is_new || threads_in(after) > threads_in(&before))
+        return DEJALOG_OK;
+    if (after->skipped > before.skipped)
+        return tree->is_one_file ? dj_source_drop(source, j->store, &j->report) : DEJALOG_OK;
+    if (tree->web.len && !tree->is_one_file && after->uncommitted == before.uncommitted)
+        dj_report_note(&j->report,
+                       "its files hold no threads; `dejalog sync %.*s` pulls its issues",
+                       DJ_FMT(tree->fallback.name));
+    return DEJALOG_OK;
+}
+
 static dejalog_status ingest_source(job *j, dj_arena *arena, const char *path, const dj_url *url,
                                     dj_ingest_options options)
 {
@@ -121,16 +155,15 @@ static dejalog_status ingest_source(job *j, dj_arena *arena, const char *path, c
     DJ_TRY(recall_source(&source, arena, j->store));
     DJ_TRY(url ? dj_tree_list_remote(&tree, &signed_in, j->store, url, &options)
                : dj_tree_list_path(&tree, source.location, &options));
-    if (options.repo.privacy == DJ_PRIVACY_KEEP)
-        options.repo.privacy = dj_ingest_options_parse(arena, source.options).repo.privacy;
+    dj_ingest_options last = dj_ingest_options_parse(arena, source.options);
+    keep_name_and_privacy(&options.repo, &last.repo);
     if (options.repo.privacy == DJ_PRIVACY_KEEP && signed_in && source.id == 0) {
         dj_report_note(&j->report,
                        "%s needed credentials, so its threads are private; --public says otherwise",
                        source.location.ptr);
         options.repo.privacy = DJ_PRIVACY_PRIVATE;
     }
-    source.options = dj_ingest_options_print(arena, &options);
-    return dj_source_update(&source, j->store, &tree, &options);
+    return read_source(j, &source, &tree, &options);
 }
 
 /* A failure's message does not yet name the source, whose name is `*shown`. */

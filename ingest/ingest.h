@@ -12,7 +12,7 @@
 /* At the top of a folder that `dejalog sync` writes: {"repo", "host", "forge_id", "private"}. */
 #define DJ_SYNC_FILE ".dejalog-sync.json"
 
-/* Zeroed, they are the defaults. They replace the source's last ones, though private stays. */
+/* Zeroed, they are the defaults. They replace a source's last, but its name and privacy stay. */
 typedef struct {
     dj_repo_claim repo; /* with no name: the thread's URL, else the git remote, else the folder */
     dj_slice ref;       /* a branch, tag or commit; empty for HEAD */

@@ -81,19 +81,14 @@ static void show_note(void *payload, dj_slice sentence)
     dj_print(stderr, "note: %.*s\n", DJ_FMT(sentence));
 }
 
-static const char *files_are(int64_t count)
-{
-    return count == 1 ? "file is" : "files are";
-}
-
 static void show_summary(const dj_ingest_counts *counts, bool verbose)
 {
     if (counts->ignored && !verbose)
-        printf("%" PRId64 " %s not threads or logs; --verbose names them.\n", counts->ignored,
-               files_are(counts->ignored));
+        printf("%" PRId64 " %s no threads; see --verbose.\n", counts->ignored,
+               counts->ignored == 1 ? "file holds" : "files hold");
     if (counts->uncommitted)
         printf("%" PRId64 " %s new or changed but not committed; commit, or pass --worktree.\n",
-               counts->uncommitted, files_are(counts->uncommitted));
+               counts->uncommitted, counts->uncommitted == 1 ? "file is" : "files are");
     printf("%" PRId64 " added, %" PRId64 " updated, %" PRId64 " unchanged, %" PRId64
            " removed, %" PRId64 " skipped\n",
            counts->added, counts->updated, counts->unchanged, counts->removed, counts->skipped);

@@ -94,7 +94,7 @@ dj_name_kind dj_name_kind_of(dj_slice path)
 
 bool dj_name_is_closed_folder(dj_slice name)
 {
-    return dj_slice_starts(name, DJ_S(".")) ||
+    return dj_slice_starts(name, DJ_S(".")) || dj_slice_ends(name, DJ_S(".git")) ||
            dj_words_have("node_modules site-packages __pycache__ __macosx", name);
 }
 

@@ -237,13 +237,17 @@ def test_stray_bytes_are_repaired(dejalog):
 
 
 def test_no_break_spaces_from_a_web_page_are_spaces(dejalog):
-    files = {name: case(name).replace(" ", "\u00a0") for name in ("gh2md.md", "commented.txt", "typed-bold.md")}
+    files = {
+        name: case(name).replace(" ", "\u00a0") for name in ("gh2md.md", "commented.txt", "typed-bold.md")
+    }
     threads, _ = read(dejalog, files)
     assert [(one["title"], talk(one)) for one in threads] == [(TITLE, TALK)] * 3
 
 
 def test_a_data_frame_writes_nan_for_a_missing_value(dejalog):
-    [one], _ = read(dejalog, {"a.jsonl": lines(thread(1, 'Loss is "NaN"', float("nan"), closed_at=float("nan")))})
+    [one], _ = read(
+        dejalog, {"a.jsonl": lines(thread(1, 'Loss is "NaN"', float("nan"), closed_at=float("nan")))}
+    )
     assert (one["title"], one["closed_at"], talk(one)) == ('Loss is "NaN"', 0, [("reporter", "")])
 
 
@@ -311,7 +315,7 @@ def test_a_broken_comments_file_leaves_no_half_thread(dejalog):
 
 def test_a_named_file_is_read_or_is_an_error(dejalog):
     folder = write(dejalog.folder / "in", {"settings.json": {"tabs": 4}, "README.md": "# Crash\n\ntext"})
-    assert "2 files are not threads" in dejalog.run("ingest", folder).stdout
+    assert "2 files hold no threads" in dejalog.run("ingest", folder).stdout
     assert "no thread in it" in dejalog.run("ingest", folder / "settings.json", expect=1).stderr
     assert counts(dejalog.run("ingest", folder / "README.md")) == {"added": 1}
 

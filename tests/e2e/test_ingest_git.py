@@ -170,6 +170,12 @@ def test_code_and_its_papers_are_not_threads(dejalog, repo):
     assert done.stdout.count("not a thread: ") == len(others) - 1
 
 
+def test_a_project_with_no_threads_in_its_files_is_pointed_to_sync(dejalog, repo):
+    git(repo, "remote", "add", "origin", "git@github.com:acme/kb.git")
+    commit_all(write(repo, {"src/train.py": "pass"}))
+    assert "`dejalog sync acme/kb`" in dejalog.run("ingest", repo / "src").stderr
+
+
 def test_a_url_is_fetched_and_followed(dejalog, repo):
     git(repo, "branch", "-M", "trunk")
     assert counts(dejalog.run("ingest", repo.as_uri())) == {"added": 2}

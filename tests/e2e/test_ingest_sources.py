@@ -154,6 +154,16 @@ def test_threads_put_through_the_api_outlive_files(dejalog, folder):
     assert [(one["title"], len(one["posts"])) for one in stored(dejalog)] == [("A", 2), ("C", 1)]
 
 
+def test_the_repository_name_is_remembered(dejalog, save):
+    save({"a.txt": story("A")}, "--repo", "o/n")
+    assert save({}) == {"unchanged": 1}
+
+
+def test_a_file_that_was_refused_does_not_become_a_source(dejalog, folder):
+    dejalog.run("ingest", write(folder, {"a.json": "{"}) / "a.json", expect=1)
+    assert "no sources yet" in dejalog.run("ingest").stderr
+
+
 def test_a_refresh_keeps_the_options_and_outlives_a_missing_source(dejalog, tmp_path):
     one = write(tmp_path / "one", {"a.txt": story("A")})
     two = write(tmp_path / "two", {"b.txt": story("B")})
