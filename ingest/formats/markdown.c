@@ -7,6 +7,10 @@
 #define DATED                                                                                      \
     "(?:(?: on| at|,| ?\\||:| -| \\xE2\\x80[\\x93\\x94]| \\xC2\\xB7)? \\(?([^()*]*\\d{4}[^()*]*?)\\)?)?"
 
+enum {
+    LONGEST_TYPED = 128 * 1024
+};
+
 /* What people head the sections of one post with. */
 static const char section_words[] =
     "note notes warning error errors log logs output input example examples summary description "
@@ -25,14 +29,9 @@ static bool is_repeated(dj_slice text, dj_slice heading)
 /* A bare word may be a section's name. A login is in lower case, or comes back. */
 static bool is_likely_login(const dj_cursor *at, dj_slice name, dj_slice heading)
 {
-    enum {
-        NEARBY = 32 * 1024
-    };
-    size_t offset = (size_t)(at->line.ptr - at->text.ptr);
-    dj_slice around = dj_slice_range(at->text, offset - DJ_MIN(offset, NEARBY), offset + NEARBY);
     return !dj_words_have(section_words, name) && !dj_is_digit(name.ptr[0]) &&
            dj_slice_find_char(name, '.') == DJ_NOWHERE &&
-           (dj_is_lower(name.ptr[0]) || is_repeated(around, heading));
+           (dj_is_lower(name.ptr[0]) || is_repeated(at->text, heading));
 }
 
 /* "### Comment by ana on DATE", "**ana** commented:", "## ana | DATE", "## @ana", "## ana". */
@@ -152,8 +151,8 @@ dejalog_status dj_markdown_fill(dj_thread *thread, dj_reading *reading, dj_slice
     if (!thread->number && dj_take_filled_line(&line, &rest) && dj_thread_take_url(thread, line))
         text = rest;
     dj_post *opening = &thread->opening;
-    bool is_export = thread->opening.url.len && thread->opening.author.len;
-    bool may_guess = !is_export && !has_sure_headings(reading, text);
+    bool is_typed = text.len <= LONGEST_TYPED && !(opening->url.len && opening->author.len);
+    bool may_guess = is_typed && !has_sure_headings(reading, text);
     DJ_TRY(dj_posts_split(thread, &opening->body, reading, text,
                           may_guess ? read_any_heading : read_sure_heading));
     if (thread->comments.count == 0)

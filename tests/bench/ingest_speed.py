@@ -82,9 +82,7 @@ def report(threads: int, load: Run, rerun: Run) -> bool:
     print(f"load     {threads} threads in {load.seconds:.1f} s ({load.cpu_seconds:.1f} s of CPU)")
     print(f"rate     {rate:.0f} threads a second (target: {LEAST_THREADS_A_SECOND} or more)")
     print(f"memory   {load.megabytes:.0f} MB at its peak (target: under {MOST_MEGABYTES})")
-    print(
-        f"re-run   {rerun.seconds:.2f} s ({rerun.cpu_seconds:.2f} s of CPU; target: under {MOST_RERUN_SECONDS})"
-    )
+    print(f"re-run   {rerun.seconds:.2f} s after one change (target: under {MOST_RERUN_SECONDS})")
     return (
         rate >= LEAST_THREADS_A_SECOND
         and load.megabytes < MOST_MEGABYTES
