@@ -11,6 +11,7 @@ enum {
 typedef struct {
     dj_arena *arena;
     dj_slice text;
+    size_t most_values;
     char *mended; /* a copy of `text`, made at the first escape that needs it */
 } survey;
 
@@ -89,19 +90,24 @@ static dejalog_status survey_document(survey *s)
         values += opens || c == ',';
         if (depth > DJ_JSON_MAX_DEPTH)
             return fail_at(s->text, at, "JSON nested more than 64 deep");
-        if (values > DJ_JSON_MAX_VALUES)
-            return dj_fail(DEJALOG_TOO_LARGE, "JSON with more than %d values", DJ_JSON_MAX_VALUES);
+        if (values > s->most_values)
+            return dj_fail(DEJALOG_TOO_LARGE, "JSON with more than %zu values", s->most_values);
     }
     return DEJALOG_OK;
 }
 
 dejalog_status dj_json_parse(cJSON **out, dj_arena *arena, dj_slice text)
 {
+    return dj_json_parse_at_most(out, arena, text, DJ_JSON_MAX_VALUES);
+}
+
+dejalog_status dj_json_parse_at_most(cJSON **out, dj_arena *arena, dj_slice text, size_t values)
+{
     dj_take_prefix(&text, DJ_S("\xEF\xBB\xBF"));
     text = dj_slice_trim_end(text);
     if (text.len == 0)
         return dj_fail(DEJALOG_INVALID, "broken JSON: it is empty");
-    survey s = {.arena = arena, .text = dj_text_repair(arena, text)};
+    survey s = {.arena = arena, .text = dj_text_repair(arena, text), .most_values = values};
     DJ_TRY(survey_document(&s));
 
     const char *start = s.mended ? s.mended : s.text.ptr;

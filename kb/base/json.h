@@ -17,6 +17,8 @@ enum {
  * DEJALOG_TOO_LARGE for more than DJ_JSON_MAX_VALUES values.
  */
 dejalog_status dj_json_parse(cJSON **out, dj_arena *arena, dj_slice text);
+/* With a lower limit on the values. */
+dejalog_status dj_json_parse_at_most(cJSON **out, dj_arena *arena, dj_slice text, size_t values);
 
 /* The same for text that this program wrote, as a tree to be added to another; NULL if empty. */
 cJSON *dj_json_parse_own(dj_slice text);

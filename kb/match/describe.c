@@ -45,6 +45,8 @@ dejalog_status dj_describe_thread(cJSON **out, dj_arena *arena, dj_db *db, dj_sl
     *out = dj_json_new_object(arena);
     dj_json_add_text(*out, "repo", repo.name);
     dj_json_add_bool(*out, "private", repo.is_private);
+    if (thread.is_snippet)
+        dj_json_add_bool(*out, "snippet", true);
     dj_thread_add_json(*out, &thread);
     add_findings(*out, &findings);
     add_fixes(*out, &scope, &profile, &findings, &duplicates);

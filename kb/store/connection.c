@@ -24,6 +24,7 @@ static const char SETTINGS[] = "PRAGMA foreign_keys = ON; PRAGMA secure_delete =
                                "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
                                "PRAGMA wal_autocheckpoint = 4000;"
                                "PRAGMA journal_size_limit = 67108864;";
+/* For readers, which touch a little of many pages. A writer would only swell its resident size. */
 static const char MAP_THE_FILE[] = "PRAGMA mmap_size = 2147418112";
 
 static dj_slice uri_of(dj_arena *arena, const dj_store *store)
@@ -38,10 +39,11 @@ static dj_slice uri_of(dj_arena *arena, const dj_store *store)
     return dj_buf_finish(&uri, arena);
 }
 
-dejalog_status dj_connection_open(dj_db **out, dj_store *store)
+dejalog_status dj_connection_open(dj_db **out, dj_store *store, bool writes)
 {
     dj_db *db = dj_malloc(sizeof *db);
     db->store = store;
+    db->writes = writes;
     db->lock_file = -1;
     /* A reader too asks for writing, where it may, so that the last one out removes the log. */
     int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE |
@@ -52,7 +54,7 @@ dejalog_status dj_connection_open(dj_db **out, dj_store *store)
     sqlite3_busy_timeout(db->handle, SQLITE_WAIT_MS);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     dj_db_script(db, SETTINGS);
-    if (!store->on_network)
+    if (!writes && !store->on_network)
         dj_db_script(db, MAP_THE_FILE);
     dejalog_status status = dj_db_status(db);
     if (status == DEJALOG_OK)

@@ -21,12 +21,13 @@ struct dj_store {
     dj_access access;
     bool on_network;
     pthread_mutex_t mutex; /* guards `idle` */
-    dj_db *idle;
+    dj_db *idle[2];        /* readers, and writers */
     struct dj_frequency_cache *frequencies;
 };
 
 struct dj_db {
     dj_store *store;
+    bool writes;
     dj_db *next_idle;
     sqlite3 *handle;
     dj_arena arena;
@@ -40,11 +41,11 @@ struct dj_db {
 };
 
 /* Release `*out` with dj_connection_close(). */
-dejalog_status dj_connection_open(dj_db **out, dj_store *store);
+dejalog_status dj_connection_open(dj_db **out, dj_store *store, bool writes);
 void dj_connection_close(dj_db *db);
 
 /* An idle connection, or a new one, with no transaction; give it to dj_db_end(). */
-dejalog_status dj_connection_borrow(dj_db **out, dj_store *store);
+dejalog_status dj_connection_borrow(dj_db **out, dj_store *store, bool writes);
 
 /* Takes the lock that every write and checkpoint, in any process, is done under. */
 dejalog_status dj_connection_lock(dj_db *db);

@@ -23,16 +23,16 @@ const char *dj_store_path(const dj_store *store)
     return store->path;
 }
 
-dejalog_status dj_connection_borrow(dj_db **out, dj_store *store)
+dejalog_status dj_connection_borrow(dj_db **out, dj_store *store, bool writes)
 {
     pthread_mutex_lock(&store->mutex);
-    *out = store->idle;
+    *out = store->idle[writes];
     if (*out)
-        store->idle = (*out)->next_idle;
+        store->idle[writes] = (*out)->next_idle;
     pthread_mutex_unlock(&store->mutex);
     if (*out)
         return DEJALOG_OK;
-    DJ_TRY(dj_connection_open(out, store));
+    DJ_TRY(dj_connection_open(out, store, writes));
     if (store->access == DJ_ACCESS_EMPTY)
         dj_schema_migrate(*out);
     return DEJALOG_OK;
@@ -54,8 +54,8 @@ dejalog_status dj_db_end(dj_db *db, dejalog_status so_far)
 
     dj_store *store = db->store;
     pthread_mutex_lock(&store->mutex);
-    db->next_idle = store->idle;
-    store->idle = db;
+    db->next_idle = store->idle[db->writes];
+    store->idle[db->writes] = db;
     pthread_mutex_unlock(&store->mutex);
     return status;
 }
@@ -76,7 +76,7 @@ static dejalog_status begin(dj_db **out, dj_db *db, const char *sql, dejalog_sta
 dejalog_status dj_store_read(dj_db **out, dj_store *store)
 {
     dj_db *db = NULL;
-    dejalog_status status = dj_connection_borrow(&db, store);
+    dejalog_status status = dj_connection_borrow(&db, store, false);
     return begin(out, db, BEGIN_READ, status);
 }
 
@@ -85,7 +85,7 @@ dejalog_status dj_store_write(dj_db **out, dj_store *store)
     dj_db *db = NULL;
     dejalog_status status =
         store->access == DJ_ACCESS_WRITE
-            ? dj_connection_borrow(&db, store)
+            ? dj_connection_borrow(&db, store, true)
             : dj_fail(DEJALOG_DENIED, "%s: the database is read-only", store->path);
     if (status == DEJALOG_OK)
         status = dj_connection_lock(db);
@@ -148,7 +148,7 @@ static dejalog_status inspect(dj_schema_state *state, dj_store *store)
 static dejalog_status set_journal_mode(dj_store *store)
 {
     dj_db *db = NULL;
-    DJ_TRY(dj_connection_borrow(&db, store));
+    DJ_TRY(dj_connection_borrow(&db, store, true));
     dejalog_status status = DEJALOG_OK;
     dj_arena scratch = {0};
     bool has_wal =
@@ -173,10 +173,12 @@ static dejalog_status bring_up_to_date(dj_store *store, dj_schema_state state)
 
 static void close_connections(dj_store *store)
 {
-    while (store->idle) {
-        dj_db *db = store->idle;
-        store->idle = db->next_idle;
-        dj_connection_close(db);
+    for (size_t i = 0; i < DJ_COUNT(store->idle); i++) {
+        while (store->idle[i]) {
+            dj_db *db = store->idle[i];
+            store->idle[i] = db->next_idle;
+            dj_connection_close(db);
+        }
     }
 }
 

@@ -21,7 +21,7 @@ dejalog_status dj_store_scrub(dj_store *store)
     dj_db_run(db, MERGE_INDEX, NULL);
     DJ_TRY(dj_db_end(db, DEJALOG_OK));
 
-    DJ_TRY(dj_connection_borrow(&db, store));
+    DJ_TRY(dj_connection_borrow(&db, store, true));
     dejalog_status status = dj_connection_lock(db);
     if (status == DEJALOG_OK && dj_db_int(db, EMPTY_LOG, NULL) != 0)
         status =
@@ -41,7 +41,7 @@ static dejalog_status copy_through(dj_store *store, const char *draft, const cha
         return dj_fail_errno("%s", path);
 
     dj_db *db = NULL;
-    dejalog_status status = dj_connection_borrow(&db, store);
+    dejalog_status status = dj_connection_borrow(&db, store, true);
     if (status == DEJALOG_OK)
         dj_db_run(db, COPY, DJ_BIND(DJ_TEXT(dj_slice_of(draft))));
     status = dj_db_end(db, status);
