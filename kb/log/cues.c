@@ -2,6 +2,10 @@
 #include "kb/log/row.h"
 #include "kb/log/scan.h"
 
+enum {
+    LONGEST_CODE = 4
+};
+
 typedef enum {
     WORD,     /* a word of a sentence, not a part of a name, a path or a flag */
     STEM,     /* the same, with any ending */
@@ -9,6 +13,7 @@ typedef enum {
     CAPITALS, /* as it is written here, even inside a name */
     ENDING,   /* no letter follows */
     INNER,    /* as it is written here, and well into the line */
+    AFTER_E,  /* the end of a code such as E484 */
     ANYWHERE
 } placing;
 
@@ -138,6 +143,17 @@ static const struct cue {
     {"not compatible", DJ_CUE_TROUBLE, WORD},
     {"out of bounds", DJ_CUE_TROUBLE, WORD},
     {"out of range", DJ_CUE_TROUBLE, WORD},
+    {"E: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"0: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"1: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"2: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"3: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"4: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"5: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"6: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"7: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"8: ", DJ_CUE_NUMBERED, AFTER_E},
+    {"9: ", DJ_CUE_NUMBERED, AFTER_E},
     {"exit", DJ_CUE_EXIT, STEM},
     {"non-zero", DJ_CUE_EXIT, WORD},
     {"not ok", DJ_CUE_MARK, WORD},
@@ -152,6 +168,7 @@ static const struct cue {
     {".py in ", DJ_CUE_PLACE, ANYWHERE},
     {".pyc in ", DJ_CUE_PLACE, ANYWHERE},
     {".lua:", DJ_CUE_PLACE, ANYWHERE},
+    {"\"]:", DJ_CUE_PLACE, ANYWHERE},
     {".rb:", DJ_CUE_PLACE, ANYWHERE},
     {".go:", DJ_CUE_PLACE, ANYWHERE},
     {": in function", DJ_CUE_PLACE, ANYWHERE},
@@ -239,6 +256,9 @@ static bool is_placed(const struct cue *cue, dj_slice text, size_t start, size_t
         return memcmp(text.ptr + start, cue->phrase, end - start) == 0;
     case ENDING:
         return !dj_is_alpha(dj_at(text, end));
+    case AFTER_E:
+        start = dj_run_start(text, start + 1, LONGEST_CODE, dj_is_digit) - 1;
+        return dj_at(text, start) == 'E' && !dj_is_word(dj_at(text, start - 1));
     case INNER:
         return memcmp(text.ptr + start, cue->phrase, end - start) == 0 &&
                dj_run_end(text, 0, dj_is_blank) < start;

@@ -64,6 +64,9 @@ static family marked[] = {
          "((?i:(?:fatal |runtime |syntax )?error)(?:\\[\\w+\\]| [A-Z]+\\d+| #\\d+)? ?:(?: +\\S.*|$))")},
     {DJ_CUE_WARNING, DJ_ROLE_WARNING, DJ_WEIGHT_LIKELY,
      DJ_PATTERN(OPENING "((?i:warning)(?:\\[\\w+\\]| [A-Z]+\\d+| \\*\\*)? ?: +\\S.*)")},
+    /* Vim's numbered errors, and apt's */
+    {DJ_CUE_NUMBERED, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
+     DJ_PATTERN("(^E: .+|(?<![\\w\\[])E\\d{2,4}: .+)")},
     /* Linkers and loaders */
     {DJ_CUE_LINKER, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
      DJ_PATTERN(
@@ -90,10 +93,6 @@ static family marked[] = {
          "(?:^|(?<=[`\"']))((?:INTERNAL|UNKNOWN|UNAVAILABLE|UNIMPLEMENTED|INVALID_ARGUMENT|RESOURCE_EXHAUSTED|FAILED_PRECONDITION|NOT_FOUND): .+)")},
 };
 
-/* Vim's numbered errors and apt's "E:", which need have no cue. */
-static family numbered = {0, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
-                          DJ_PATTERN("^(?:Vim(?:\\(\\w+\\))?:)?(E\\d{0,4}: .+)")};
-
 static family placed = {
     0, DJ_ROLE_CAUSE, DJ_WEIGHT_LIKELY,
     DJ_PATTERN(
@@ -117,7 +116,7 @@ static family unmarked[] = {
     /* Ruby's uncaught exceptions; Lua's errors */
     {DJ_CUE_PLACE, DJ_ROLE_CAUSE, DJ_WEIGHT_SURE,
      DJ_PATTERN(
-         "^(?|\\S+\\.rb:\\d+:in [`'][^']+': (.+)|(?:lua\\S*: )?(\\S+\\.lua:\\d+: (?!in ).+))")},
+         "^(?|\\S+\\.rb:\\d+:in [`'][^']+': (.+)|(?:lua\\S*: )?((?:\\S+\\.lua|\\[string .*?\"\\]):\\d+: (?!in |stack ).+))")},
     /* A cause on a row of its own, as Cargo and anyhow print it */
     {DJ_CUE_EXCEPTION, DJ_ROLE_CAUSE, DJ_WEIGHT_PLAIN, DJ_PATTERN("^(Caused by:.*)")},
     /* Statuses of CUDA, HIP and their libraries */
@@ -126,9 +125,9 @@ static family unmarked[] = {
          "^(?=.*?(?:\\b" STATUS
          "|(?<!\\()\\b(?:INTERNAL|UNKNOWN|[A-Z]+_(?:ARGUMENT|EXHAUSTED|PRECONDITION|FOUND)): ))(.+)")},
     /* "CUDA error: ...", "Error opening the file", "error while saving: ..." */
-    {DJ_CUE_ERROR | DJ_CUE_EXCEPTION | DJ_CUE_FAIL, DJ_ROLE_CAUSE, DJ_WEIGHT_PLAIN,
+    {DJ_CUE_ERROR | DJ_CUE_EXCEPTION | DJ_CUE_FAIL | DJ_CUE_FATAL, DJ_ROLE_CAUSE, DJ_WEIGHT_PLAIN,
      DJ_PATTERN(
-         "^(.{0,100}?\\b(?i:error|exception|failure)(?: \\d+| code \\d+)? ?: +\\S.*|(?:Error|ERROR|Exception|Unhandled [Ee]xception|Uncaught)\\b(?![-(]| +=).* .*"
+         "^(.{0,300}?\\b(?i:error|exception|failure|fatal)(?: \\d+| code \\d+)? *:  +\\S.*|(?:Error|ERROR|Exception|Unhandled [Ee]xception|Uncaught)\\b(?![-(]| +=).* .*"
          "|.{0,60}?\\berror (?:while |when )?\\w+ing\\b[^:]{0,80}: .+)")},
     /* Make; other exits, and signals */
     {DJ_CUE_ERROR, DJ_ROLE_SYMPTOM, DJ_WEIGHT_PLAIN, DJ_PATTERN("^(\\S+ \\*\\*\\* .*Error \\d.*)")},
@@ -174,10 +173,10 @@ static bool read_first(dj_message *out, family *kinds, size_t count, const dj_ro
 
 bool dj_read_marked(dj_message *out, const dj_row *row)
 {
-    bool found = dj_among(row->text.ptr[0], "EV") && read_as(out, &numbered, row);
+    bool found = false;
 
     if (!(row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_WARNING | DJ_CUE_CLASS)))
-        return found;
+        return false;
     for (size_t i = 0; i < DJ_COUNT(marked) && !(found && out->text.ptr == row->text.ptr); i++) {
         dj_message other;
         if (read_as(&other, &marked[i], row) && (!found || other.text.ptr < out->text.ptr)) {

@@ -82,8 +82,7 @@ static dj_slice word_before(dj_slice text, size_t at)
 /* What a sentence quotes, or gives after "error:", or begins with a name in capitals. */
 static bool read_quotation(dj_message *out, const dj_row *row)
 {
-    static dj_pattern coded =
-        DJ_PATTERN("\\b(?:[A-Z]{2}\\w* (?:error|failure)(?: \\d+)?|E\\d{2,4}): .+");
+    static dj_pattern coded = DJ_PATTERN("\\b[A-Z]{2}\\w* (?:error|failure)(?: \\d+)?: .+");
     dj_slice text = row->text;
     bool has_colon = false;
     for (size_t at = 0; at < text.len; at++) {

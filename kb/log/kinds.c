@@ -113,7 +113,7 @@ bool dj_is_code(dj_slice text)
 {
     static dj_pattern code = DJ_PATTERN(
         "^(?:(?:raise|throw|except|catch|return|let|var|const|fn|pub|def|class|impl|struct|enum|use|import|from|if|elif|else|for|while|case|"
-        "local|echo|print|assert(?! ?fail)|public|private|static|void|type|match)[ (:]|//|/\\*|#(?:\\[|!|if|def|inc|error| )|[}$+] |\\+[a-z\\[]|>>> "
+        "local|echo|print|assert(?! ?fail)|public|private|static|void|type|match)[ (:]|//|/\\*|#(?:\\[|!|if|def|inc|error| )|[}$+] |\\+[a-z\\[]|\\^|>>> "
         "|(?:\\S+:)?\\d+ (?:\\||   )|\\d* *\\||[\\w.:>-]+!?\\((?:f?\"|'|stderr)|[\\w.\\[\\]]+ :?= "
         "|\\w+: [\\w:<>&' ]+,$)");
     return dj_pattern_find(NULL, &code, text);
@@ -159,6 +159,10 @@ dj_line_kind dj_row_kind(dj_sections *sections, const dj_row *row)
     }
     bool is_prose = !row->fenced && !row->stamped && row->indent < CODE_INDENT &&
                     !ends_as_code(row->text) && reads_as_sentence(row);
+    is_prose &= !sections->expects_output || (row->cues & DJ_CUE_SPEECH);
+    sections->expects_output =
+        is_prose ? dj_slice_ends(row->text, DJ_S(":")) && (row->cues & DJ_CUE_ERROR)
+                 : dj_slice_starts(row->text, DJ_S("$ "));
     if (in_environment(sections, row, is_prose))
         return DJ_LINE_ENVIRONMENT;
     return is_prose ? DJ_LINE_PROSE : DJ_LINE_OUTPUT;

@@ -197,7 +197,7 @@ static bool announces_traceback(const dj_message *message, dj_rows rows)
                                       : row->level || (row->cues & DJ_CUE_EXCEPTION);
     return dj_slice_ends(message->text, heading) ||
            (message->weight <= DJ_WEIGHT_PLAIN && is_pythons && message->rows < rows.count &&
-            dj_slice_starts(rows.row[message->rows].text, heading));
+            dj_slice_ends(rows.row[message->rows].text, heading));
 }
 
 void dj_message_complete(dj_message *message, dj_arena *arena, dj_rows rows)

@@ -39,12 +39,12 @@ static struct prefix {
     /* Times, alone or as TensorFlow, logcat and syslog go on from them */
     {DIGITS, 0, STAMP,
      DJ_PATTERN("^(?:" DATE "[T _-])?" CLOCK "(?|: ([IWEF]) " PLACE
-                "| +\\d+[ -]+\\d+ ([VDIWEF]) [^:]{1,40}:|:?(?= |$))")},
+                "| +\\d+[ -]+\\d+ ([VDIWEF]) [^:]{1,40}:|(?::[\\w.]+:\\d+)?:?(?= |$))")},
     {"JFMASOND", 0, STAMP, DJ_PATTERN("^[A-Z][a-z]{2} +\\d+ " CLOCK " \\S+ [^\\s:]+:")},
     /* glog and absl; a level before a date; Python's logging; logcat; pytest; Kotlin */
     {"IWEFDVC", 0, STAMP,
      DJ_PATTERN("^(?|([IWEF])(?:\\d{4,8} [\\d:.]+)? +(?:\\d+ )?" PLACE "|(" LEVEL
-                ") +(?=\\[|\\d\\d|- )|(" LEVEL "):[\\w.]+:(?!\\d|$)"
+                ")(?: +(?=\\[|\\d\\d|- )|:(?=\\d{4}-))|(" LEVEL "):[\\w.]+:(?!\\d|$)"
                 "|([VDIWEF])/[\\w.-]+ *(?:\\( *\\d+\\))?:|(E)(?= {3}))")},
     {"ew", 0, STAMP, DJ_PATTERN("^([ew]):(?= \\S*(?:/|\\\\))")},
     /* Brackets: a level, a rank, a time, a thread, a task; c10's and ONNX Runtime's headers */

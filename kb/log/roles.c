@@ -100,6 +100,7 @@ static const struct saying {
     {"destroy_process_group() was not called", HARMLESS},
     {"resource_tracker: there appear", HARMLESS},
     {"debconf: ", HARMLESS},
+    {"disabling address space randomization", HARMLESS},
     {"skipping optional dependency", HARMLESS},
     {"a complete log of this run", HARMLESS},
     {"not a problem with npm", HARMLESS},

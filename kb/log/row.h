@@ -38,14 +38,15 @@ enum {
     DJ_CUE_HEAP = 1 << 19,
     DJ_CUE_SIGNAL = 1 << 20,
     DJ_CUE_KERNEL = 1 << 21,
-    DJ_CUE_TOOL = 1 << 22
+    DJ_CUE_TOOL = 1 << 22,
+    DJ_CUE_NUMBERED = 1 << 23
 };
 
 enum {
     DJ_CUES_OF_FAILURE = DJ_CUE_ERROR | DJ_CUE_EXCEPTION | DJ_CUE_FAIL | DJ_CUE_FATAL |
                          DJ_CUE_ASSERT | DJ_CUE_CRASH | DJ_CUE_STATUS | DJ_CUE_SYSTEM |
                          DJ_CUE_TROUBLE | DJ_CUE_EXIT | DJ_CUE_MARK | DJ_CUE_LINKER | DJ_CUE_HEAP |
-                         DJ_CUE_SIGNAL | DJ_CUE_KERNEL
+                         DJ_CUE_SIGNAL | DJ_CUE_KERNEL | DJ_CUE_NUMBERED
 };
 
 typedef struct {
@@ -104,6 +105,7 @@ void dj_row_strip(dj_row *row);
 /* What sorting rows into kinds remembers. Ready for use when zeroed. */
 typedef struct {
     bool in_comment;
+    bool expects_output;         /* after a command, or "this is the error:" */
     unsigned environment_credit; /* rows that may look like no fact before the section ends */
 } dj_sections;
 

@@ -48,7 +48,7 @@ static bool had_user_name(dj_slice line)
 static bool may_continue(dj_slice line, dj_slice next)
 {
     static dj_pattern fresh = DJ_PATTERN(
-        "^(?:\\s*$|\\s{2}|\\t|```|[-=*+|]{3}|[|>*$-] |│|#\\d|\\d+: |at \\S+ ?\\(|File \"|Traceback |\\[?\\d{4}-\\d\\d-|[IWEF]\\d{4} |\\[rank|\\[[\\d;]+m"
+        "^(?:\\s*$|\\s{2}|\\t|```|[-=*+|]{3}|[|>*$-] |│|╰|#\\d|\\d+: |at \\S+ ?\\(|File \"|Traceback |\\[?\\d{4}-\\d\\d-|[IWEF]\\d{4} |\\[rank|\\[[\\d;]+m"
         "|[\\w.]*(?:Error|Exception): |(?i:error|warning|note|info): |[^\\s:]+:\\d+:\\d+: |No (?:locals|symbol)|(?:thread|task) '|stack \\w+:|\\w+: (?:error|\\*\\*\\*)|what\\(\\)|\\S+ ?\\[0x)");
     return !dj_slice_starts(next, dj_slice_range(line, 0, LINE_HEAD)) &&
            !dj_pattern_find(NULL, &fresh, next);
