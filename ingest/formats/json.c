@@ -8,6 +8,7 @@
 
 enum {
     MOST_BAD_RECORDS = 100,
+    MOST_STRANGERS = 10000, /* before the first thread; then it is some other kind of file */
     MOST_SIDECAR_BYTES = 256 * 1024 * 1024
 };
 
@@ -17,7 +18,7 @@ typedef struct {
     dj_reading *reading;
     dj_arena scratch; /* one record's */
     const dj_record *record;
-    size_t issues, faults;
+    size_t issues, faults, strangers;
     dj_shape other; /* the last thing seen that was no issue */
     DJ_ARRAY(posts) sidecar;
     dj_map sidecar_by_number; /* to a place in `sidecar`, from 1; number 0 is "not said" */
@@ -106,6 +107,7 @@ static dejalog_status read_item(json_file *file, cJSON *json, const cJSON *page)
         shape = DJ_SHAPE_ISSUE;
     if (shape != DJ_SHAPE_ISSUE) {
         file->other = shape;
+        file->strangers += shape != DJ_SHAPE_PULL_REQUEST && !file->issues;
         if (shape == DJ_SHAPE_PULL_REQUEST || !file->issues)
             return DEJALOG_OK;
         return dj_fail(DEJALOG_INVALID, "not a thread: it has no \"title\" or \"number\"");
@@ -164,7 +166,8 @@ static dejalog_status read_file(json_file *file, dj_input *input)
         DJ_TRY(dj_reading_blame_companion(companion, excused ? DEJALOG_OK : status));
     }
     dj_records *records = dj_records_open(file->reading->arena, input);
-    for (dj_record record; dj_records_next(&record, &file->scratch, records);) {
+    for (dj_record record;
+         file->strangers < MOST_STRANGERS && dj_records_next(&record, &file->scratch, records);) {
         DJ_TRY(read_record(file, &record));
         dj_arena_clear(&file->scratch);
     }
