@@ -1,0 +1,150 @@
+"""Headless Chromium, driven as a person would: by what the page says."""
+
+import json
+import os
+import shutil
+
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+
+from harness import ROOT, wait_for
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+DRIVER = shutil.which("chromedriver")
+AXE = ROOT / "web" / "node_modules" / "axe-core" / "axe.min.js"
+WIDE, NARROW = (1280, 860), (360, 740)
+FLAGS = (
+    "--headless=new",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-dev-shm-usage",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-smooth-scrolling",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+
+
+class Browser:
+    def __init__(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = CHROMIUM
+        for flag in (*FLAGS, *(["--no-sandbox"] if os.geteuid() == 0 else [])):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        options.add_experimental_option("perfLoggingPrefs", {"enableNetwork": True, "enablePage": False})
+        self.driver = webdriver.Chrome(service=Service(DRIVER), options=options)
+        self.run = self.driver.execute_script
+        self.devtools = self.driver.execute_cdp_cmd
+        self.devtools("Emulation.setFocusEmulationEnabled", {"enabled": True})
+        self.look()
+
+    def close(self):
+        self.driver.quit()
+
+    def look(self, size=WIDE, scheme="light"):
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+        self.devtools("Emulation.setDeviceMetricsOverride", metrics)
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.devtools("Emulation.setEmulatedMedia", {"features": features})
+
+    def open(self, url):
+        """Loads the page afresh, even if only the fragment differs."""
+        is_here = self.driver.current_url.partition("#")[0] == url.partition("#")[0]
+        self.driver.get(url)
+        if is_here:
+            self.driver.refresh()
+        self.find("main h1")
+
+    def go(self, fragment):
+        """Follows an address within the loaded page."""
+        self.run("document.querySelector('main').replaceChildren(); location.hash = arguments[0]", fragment)
+        self.find("main h1")
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        """What is in sight of each element: nothing, for one that is folded away."""
+        script = (
+            "return [...document.querySelectorAll(arguments[0])]"
+            ".map(one => one.checkVisibility() ? one.innerText.trim() : '')"
+        )
+        return self.run(script, selector)
+
+    def find(self, selector, text=""):
+        """Waits for a visible element that holds `text`."""
+        script = (
+            "return [...document.querySelectorAll(arguments[0])]"
+            ".find(one => one.checkVisibility() && (one.innerText ?? '').includes(arguments[1]))"
+        )
+        try:
+            return wait_for(lambda: self.run(script, selector, text), f"{text!r} in {selector}", 30)
+        except AssertionError as failure:
+            raise AssertionError(f"{failure}. The page says:\n{self.texts('body')[0][:4000]}") from None
+
+    def see(self, text, within="main"):
+        return self.find(within, text)
+
+    def click(self, text, within="body"):
+        try:
+            self.find(f"{within} :is(a, button, summary)", text).click()
+        except StaleElementReferenceException:
+            self.click(text, within)
+
+    def press(self, *keys):
+        self.driver.switch_to.active_element.send_keys(*keys)
+
+    def focused(self):
+        return self.run("const one = document.activeElement; return one.ariaLabel ?? one.innerText")
+
+    def enter(self, selector, text):
+        """Replaces a field's text at once, where typing it would take long."""
+        self.run("arguments[0].focus(); arguments[0].select()", self.find(selector))
+        self.devtools("Input.insertText", {"text": text})
+
+    def ask(self, log):
+        if not self.all(".paste"):
+            self.go("#/")
+        self.enter("#log", log)
+        self.press(Keys.CONTROL, Keys.ENTER)
+        self.find(".answer")
+
+    def sign_in(self, token):
+        self.enter("#token", token)
+        self.press(Keys.ENTER)
+        self.see("Sign out", ".account")
+
+    def clipboard(self):
+        self.devtools("Browser.grantPermissions", {"permissions": ["clipboardReadWrite"]})
+        script = "Clipboard.prototype.readText.call(window.clipboard ?? navigator.clipboard).then(arguments[0])"
+        return self.driver.execute_async_script(script)
+
+    def requests(self):
+        """The URLs that were asked for since the last call."""
+        events = (json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance"))
+        sent = (event for event in events if event["method"] == "Network.requestWillBeSent")
+        return [event["params"]["request"]["url"] for event in sent]
+
+    def complaints(self):
+        """Uncaught errors and Content-Security-Policy violations since the last call."""
+        entries = self.driver.get_log("browser")
+        return [one["message"] for one in entries if one["level"] == "SEVERE" and one["source"] != "network"]
+
+    def accessibility_findings(self):
+        if not self.run("return 'axe' in window"):
+            self.run(AXE.read_text())
+        script = (
+            "axe.run({resultTypes: ['violations'], preload: false}).then(({violations}) => arguments[0]("
+            "violations.map(one => [one.impact, one.id, one.nodes[0].html, one.nodes[0].failureSummary])))"
+        )
+        return self.driver.execute_async_script(script)
+
+    def overflows(self):
+        return self.run("const page = document.documentElement; return page.scrollWidth > page.clientWidth")

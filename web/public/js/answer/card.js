@@ -1,0 +1,130 @@
+// A finding as a card: in full for the best one, and with its fix folded for the others.
+import { isWritable } from "../session.js";
+import { h, joined } from "../ui/dom.js";
+import { factRows } from "../ui/facts.js";
+import { lesserRemedies, mayWork, noFixBlock, remedyBlock } from "../ui/fix.js";
+import { counted, shownTitle } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { linkTo } from "../ui/links.js";
+import { fixBadge, fold, meta, threadMeta, verdictBadge } from "../ui/parts.js";
+import { prose } from "../ui/prose.js";
+import { evidenceBlock } from "./evidence.js";
+import { feedbackBlock } from "./feedback.js";
+
+/** @import { Finding } from "./findings.js" */
+/** @import { Jump } from "./evidence.js" */
+
+const LEVELS = { strong: "Strong match", likely: "Likely match", weak: "Weak match" };
+
+/** @param {Match} match */
+function description(match) {
+  if (match.kind === "known") return prose(match.summary, match.summary_html);
+  const { duplicates = [] } = match;
+  return [
+    threadMeta(match),
+    duplicates.length > 0 &&
+      meta([
+        `${counted(duplicates.length, "duplicate")}: `,
+        joined(
+          duplicates.map((id) => linkTo(id)),
+          ", ",
+        ),
+      ]),
+  ];
+}
+
+/** @param {Match} partner */
+function partnerBlock(partner) {
+  const relation = partner.kind === "known" ? "Known error: " : "Reported in: ";
+  const title = h("p", {}, h("span", "muted", relation), linkTo(partner.id, shownTitle(partner.title)));
+  return h("div", "partner", title, description(partner));
+}
+
+/**
+ * @param {Finding} finding
+ * @param {"h2" | "h3"} rank
+ */
+function head({ match, status }, rank) {
+  const { verdict } = match.environment;
+  return h(
+    "header",
+    "finding-head",
+    h(
+      "div",
+      "row",
+      match.role !== "noise" && fixBadge(status),
+      verdict !== "unknown" && verdictBadge(verdict),
+      match.kind === "known" && h("span", "tag", icon("book"), "Known error"),
+      h("span", `level ${match.level}`, h("i"), h("i"), h("i"), LEVELS[match.level]),
+    ),
+    h(rank, {}, linkTo(match.id, shownTitle(match.title))),
+    description(match),
+  );
+}
+
+/**
+ * The best remedy, and beside a known error's advice what worked in the thread, or the reverse.
+ * @param {Finding} finding
+ */
+function remedies({ match, partner, remedies: all }) {
+  const [best, ...others] = all.filter(mayWork);
+  const thread = match.kind === "known" ? partner : match;
+  const second = partner && others.find(({ origin }) => (origin === "known") !== (best.origin === "known"));
+  return [
+    best && remedyBlock(best, false),
+    thread && (!best || thread.fix.explanation) && noFixBlock(thread.id, thread.fix),
+    second && remedyBlock(second),
+    lesserRemedies(all.filter((remedy) => remedy !== best && remedy !== second)),
+  ];
+}
+
+/**
+ * @param {Finding} finding
+ * @param {Jump} jump
+ */
+function grounds({ match, partner }, jump) {
+  const shown = partner?.kind === "thread" && partner.evidence.length ? partner : match;
+  const theirs = factRows(shown.environment.reporter ?? {}).map(({ name, value }) => `${name} ${value}`);
+  return [evidenceBlock(shown, jump), theirs.length > 0 && meta(`Their machine: ${theirs.join(" · ")}`)];
+}
+
+/**
+ * @param {Finding} finding
+ * @param {Jump} jump
+ */
+export function bestCard(finding, jump) {
+  const { match, partner } = finding;
+  return h(
+    "article",
+    "card finding best echo stack",
+    head(finding, "h2"),
+    remedies(finding),
+    partner && partnerBlock(partner),
+    grounds(finding, jump),
+    isWritable() && feedbackBlock(match),
+  );
+}
+
+/**
+ * @param {Finding} finding
+ * @param {Jump} jump
+ * @param {boolean} [unfolded]
+ */
+export function otherCard(finding, jump, unfolded = false) {
+  const { match, partner, status } = finding;
+  const { verdict, reasons } = match.environment;
+  const hasAdvice = finding.remedies.length > 0 || match.fix.explanation;
+  const advice =
+    hasAdvice && fold(status === "none" ? "What the thread found" : "The fix", remedies(finding));
+  if (advice) advice.open = unfolded;
+  return h(
+    "article",
+    "card finding stack",
+    head(finding, "h3"),
+    verdict !== "unknown" && h("p", `reason ${verdict}`, reasons.join(" ")),
+    partner && partnerBlock(partner),
+    grounds(finding, jump),
+    advice,
+    isWritable() && feedbackBlock(match),
+  );
+}

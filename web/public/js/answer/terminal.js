@@ -1,0 +1,29 @@
+// How to use this server from a machine that has nothing installed.
+import { session } from "../session.js";
+import { command } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { shellUrl } from "../ui/links.js";
+
+const PROBE = "download/dejalog-probe";
+
+export function curlHelp() {
+  const token = session.caller?.name ? ' -H "Authorization: Bearer $DEJALOG_TOKEN"' : "";
+  return [
+    h("p", {}, "With only curl, get the answer in the terminal:"),
+    command(`curl -sS --data-binary @run.log -H 'Accept: text/plain'${token} ${shellUrl("api/v1/match")}`),
+  ];
+}
+
+export function probeHelp() {
+  if (!session.caller?.probe_download) return null;
+  const download = h("a", { href: PROBE, download: "dejalog-probe" }, "The probe");
+  return [
+    h(
+      "p",
+      {},
+      download,
+      " is one small Linux program that prints a machine's facts. It changes and sends nothing.",
+    ),
+    command(`curl -fsSO ${shellUrl(PROBE)} && chmod +x dejalog-probe && ./dejalog-probe`),
+  ];
+}

@@ -1,0 +1,137 @@
+// A remedy: its text, its commands, and who says that it works.
+import { command } from "./controls.js";
+import { h } from "./dom.js";
+import { counted, day, shownId } from "./format.js";
+import { addressOf, outsideLink } from "./links.js";
+import { fixBadge, fold, meta } from "./parts.js";
+import { prose } from "./prose.js";
+
+/** @typedef {Fix & {holder: string}} Remedy With the id of the thread or known error that offers it. */
+
+/**
+ * @param {string} holder
+ * @param {{fix: Fix, fixes?: Fix[]}} source
+ * @returns {Remedy[]} Best first, failed ones included.
+ */
+export function remediesOf(holder, { fix, fixes = [] }) {
+  return distinct(
+    [fix, ...fixes].filter(({ status }) => status !== "none").map((one) => ({ ...one, holder })),
+  );
+}
+
+/** @param {Remedy[]} remedies */
+export function distinct(remedies) {
+  return remedies.filter((remedy, index) => remedies.findIndex(({ text }) => text === remedy.text) === index);
+}
+
+/** @param {Remedy} remedy */
+export function mayWork(remedy) {
+  return remedy.status !== "failed";
+}
+
+/**
+ * The text, with a copy button on each command: in place where a block of code holds nothing but
+ * commands, and otherwise below.
+ * @param {Fix} fix
+ */
+export function fixText({ text, text_html, commands = [] }) {
+  const body = prose(text, text_html);
+  const unplaced = new Set(commands);
+  for (const block of body.querySelectorAll("pre")) {
+    const code = block.textContent ?? "";
+    const inside = commands
+      .filter((one) => code.includes(one))
+      .sort((a, b) => code.indexOf(a) - code.indexOf(b));
+    const rest = inside.reduce((left, one) => left.replace(one, ""), code);
+    if (!inside.length || /[^\s$>]/.test(rest)) continue;
+    block.replaceWith(...inside.map(command));
+    for (const one of inside) unplaced.delete(one);
+  }
+  body.append(...[...unplaced].map(command));
+  return body;
+}
+
+/**
+ * @param {Quotation} quotation
+ * @param {string} thread
+ */
+function authorOf({ author, comment }, thread) {
+  if (comment === undefined) return author;
+  const post = comment < 0 ? "report" : "comment";
+  return h("a", { href: addressOf(thread, comment) }, author ? `${author}'s ${post}` : `the ${post}`);
+}
+
+/** @param {Remedy} remedy */
+function provenance(remedy) {
+  const { origin, status, author, confirmed_by, from, holder } = remedy;
+  if (origin === "known")
+    return meta("From the known error", status === "suggested" && "Not confirmed by a report");
+  const source = authorOf(remedy, from ?? holder);
+  return meta(
+    source && ["From ", source, from && ` in ${shownId(from)}`],
+    day(remedy.date),
+    origin === "maintainer" && "Chosen by a maintainer",
+    confirmed_by &&
+      origin !== "maintainer" &&
+      `Worked for ${confirmed_by === author ? "its author" : confirmed_by}`,
+    status === "suggested" && "Nobody has confirmed it",
+    remedy.fixed_in && h("strong", {}, `Fixed in ${remedy.fixed_in}`),
+    remedy.change && outsideLink(remedy.change, remedy.change.replace(/^https?:\/\/[^/]+\//, "")),
+  );
+}
+
+/**
+ * @param {Remedy} remedy
+ * @param {boolean} [badged] False where its badge is already in sight.
+ */
+export function remedyBlock(remedy, badged = true) {
+  const installed = remedy.already_installed;
+  return h(
+    "div",
+    `remedy ${remedy.status}`,
+    badged && fixBadge(remedy.status),
+    fixText(mayWork(remedy) ? remedy : { ...remedy, commands: [] }),
+    remedy.cost && h("p", "caution", h("strong", {}, "The catch: "), remedy.cost),
+    installed &&
+      h("p", "caution", `You have ${installed}, which already has this fix: a regression, or another fault.`),
+    provenance(remedy),
+  );
+}
+
+/**
+ * What stands in for the fix of a thread that has none.
+ * @param {string} thread
+ * @param {Fix} fix
+ */
+export function noFixBlock(thread, { explanation }) {
+  if (!explanation) return h("div", "remedy", h("p", "muted", "Nobody in this thread has found a fix."));
+  const source = authorOf(explanation, thread);
+  return h(
+    "div",
+    "remedy",
+    h("p", "muted", "Nobody in this thread has found a fix, but it has a diagnosis:"),
+    prose(explanation.text, explanation.text_html),
+    meta(source && ["From ", source]),
+  );
+}
+
+/**
+ * The remedies that come after the best, and those that were tried in vain.
+ * @param {Remedy[]} remedies
+ */
+export function lesserRemedies(remedies) {
+  const others = remedies.filter(mayWork);
+  const failed = remedies.filter((remedy) => !mayWork(remedy));
+  return [
+    others.length > 0 &&
+      fold(
+        counted(others.length, "other remedy", "other remedies"),
+        others.map((one) => remedyBlock(one)),
+      ),
+    failed.length > 0 &&
+      fold(
+        `${counted(failed.length, "thing")} that others tried in vain`,
+        failed.map((one) => remedyBlock(one)),
+      ),
+  ];
+}
