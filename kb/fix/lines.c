@@ -76,3 +76,41 @@ dj_slice dj_line_take_marker(dj_slice *line)
     *line = dj_slice_trim_start(rest);
     return marker;
 }
+
+static bool is_abbreviation(dj_slice before)
+{
+    return dj_slice_ends(before, DJ_S("e.g")) || dj_slice_ends(before, DJ_S("i.e")) ||
+           dj_slice_ends(before, DJ_S(" vs")) || dj_slice_ends(before, DJ_S(" eg"));
+}
+
+size_t dj_sentence_length(dj_slice text)
+{
+    bool in_code = false;
+    for (size_t at = 0; at + 1 < text.len; at++) {
+        char c = text.ptr[at];
+        if (c == '`' && text.ptr[at + 1] != '`')
+            in_code = !in_code;
+        else if ((c == '.' || c == '!' || c == '?') && !in_code && dj_is_space(text.ptr[at + 1]) &&
+                 at && (c != '.' || text.ptr[at - 1] != ' ') &&
+                 !is_abbreviation(dj_slice_range(text, 0, at)))
+            return at + 1;
+    }
+    return text.len;
+}
+
+size_t dj_clause_length(dj_slice text)
+{
+    static const char *const turns[] = {" but ",    " however",     " although ",
+                                        " or try ", " or you can ", " or you could "};
+    bool in_code = false;
+    for (size_t at = 1; at + 2 < text.len; at++) {
+        in_code ^= text.ptr[at - 1] == '`' && text.ptr[at] != '`';
+        if (text.ptr[at] != ' ' || in_code)
+            continue;
+        for (size_t i = 0; i < DJ_COUNT(turns); i++)
+            if (text.ptr[at + 1] == turns[i][1] && text.ptr[at + 2] == turns[i][2] &&
+                dj_slice_starts(dj_slice_from(text, at), dj_slice_of(turns[i])))
+                return at;
+    }
+    return text.len;
+}

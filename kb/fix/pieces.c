@@ -69,45 +69,6 @@ static bool log_calls_it_output(reader *r)
     return kind == DJ_LINE_ERROR || kind == DJ_LINE_FRAME;
 }
 
-static bool is_abbreviation(dj_slice before)
-{
-    return dj_slice_ends(before, DJ_S("e.g")) || dj_slice_ends(before, DJ_S("i.e")) ||
-           dj_slice_ends(before, DJ_S(" vs")) || dj_slice_ends(before, DJ_S(" eg"));
-}
-
-static size_t sentence_length(dj_slice text)
-{
-    bool in_code = false;
-    for (size_t at = 0; at + 1 < text.len; at++) {
-        char c = text.ptr[at];
-        if (c == '`' && text.ptr[at + 1] != '`')
-            in_code = !in_code;
-        else if ((c == '.' || c == '!' || c == '?') && !in_code && dj_is_space(text.ptr[at + 1]) &&
-                 at && (c != '.' || text.ptr[at - 1] != ' ') &&
-                 !is_abbreviation(dj_slice_range(text, 0, at)))
-            return at + 1;
-    }
-    return text.len;
-}
-
-/* A sentence turns where its verdict may change, or where it offers something else. */
-static size_t clause_length(dj_slice text)
-{
-    static const char *const turns[] = {" but ",    " however",     " although ",
-                                        " or try ", " or you can ", " or you could "};
-    bool in_code = false;
-    for (size_t at = 1; at + 2 < text.len; at++) {
-        in_code ^= text.ptr[at - 1] == '`' && text.ptr[at] != '`';
-        if (text.ptr[at] != ' ' || in_code)
-            continue;
-        for (size_t i = 0; i < DJ_COUNT(turns); i++)
-            if (text.ptr[at + 1] == turns[i][1] && text.ptr[at + 2] == turns[i][2] &&
-                dj_slice_starts(dj_slice_from(text, at), dj_slice_of(turns[i])))
-                return at;
-    }
-    return text.len;
-}
-
 static dj_slice take(dj_slice *rest, size_t length)
 {
     dj_slice taken = dj_slice_range(*rest, 0, length);
@@ -135,7 +96,7 @@ static void add_sentence(reader *r, dj_slice sentence)
     bool question = dj_slice_has(dj_slice_from(sentence, DJ_MAX(sentence.len, 3) - 3), DJ_S("?"));
     remember(r, sentence);
     for (size_t clauses = 1; sentence.len; clauses++) {
-        size_t length = clauses < LONGEST_SENTENCE ? clause_length(sentence) : sentence.len;
+        size_t length = clauses < LONGEST_SENTENCE ? dj_clause_length(sentence) : sentence.len;
         dj_piece *piece = add_piece(r, DJ_PIECE_CLAUSE, take(&sentence, length));
         piece->cues = dj_cues_of(piece->text) | (question && !sentence.len ? DJ_CUE_QUESTION : 0);
         r->opens = DJ_OPENS_CLAUSE;
@@ -177,7 +138,7 @@ static void add_prose(reader *r, dj_slice text, dj_slice marker, bool heading)
             take(&rest, end == DJ_NOWHERE ? rest.len : end + 4);
             continue;
         }
-        add_sentence(r, take(&rest, sentence_length(rest)));
+        add_sentence(r, take(&rest, dj_sentence_length(rest)));
         r->opens = DJ_OPENS_SENTENCE;
     }
     r->opens = DJ_MAX(r->opens, DJ_OPENS_LINE);
@@ -193,7 +154,7 @@ static void add_quote(reader *r, dj_slice line)
     dj_slice text = dj_slice_trim(dj_slice_from(line, 1));
     dj_line_take_marker(&text);
     uint32_t original =
-        nested ? 0 : said_in_earlier_post(r, dj_slice_range(text, 0, sentence_length(text)));
+        nested ? 0 : said_in_earlier_post(r, dj_slice_range(text, 0, dj_sentence_length(text)));
     dj_piece *last = r->pieces->count > r->first ? &r->pieces->items[r->pieces->count - 1] : NULL;
     if (last && last->kind == DJ_PIECE_QUOTE && (!original || !last->original))
         last->original = DJ_MAX(last->original, original);

@@ -61,8 +61,7 @@ static bool is_code(const finder *f, size_t at)
     return at < f->turn->pieces.end && f->pieces[at].kind == DJ_PIECE_CODE;
 }
 
-/* "It works" is a success only from one who had the trouble, has changed something and is content.
- */
+/* "It works" counts only from one who had the trouble, has changed something and is content. */
 static bool works_at_last(const dj_turn *turn, dj_cues cues)
 {
     bool had_it = turn->by_reporter ||
@@ -275,7 +274,8 @@ static void add_attempt(finder *f, size_t at)
 
 static bool seeks_help(const dj_turn *turn)
 {
-    return !turn->by_maintainer && (turn->cues & DJ_CUE_ASK) && (turn->cues & DJ_CUE_AFFECTED);
+    return !turn->by_maintainer && (turn->cues & (DJ_CUE_ASK | DJ_CUE_QUESTION)) &&
+           (turn->cues & DJ_CUE_AFFECTED);
 }
 
 static bool has_command(const finder *f, size_t at)

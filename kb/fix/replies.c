@@ -15,11 +15,12 @@ enum {
     POINTS_AT_POST = 4,
     ADDRESSES_AUTHOR = 3,
     TIED = 3,
-    STRENGTH_PER_TIE = 10,  /* among remedies tied about as well, the stronger is meant */
-    STRENGTH_PER_HINT = 20, /* of a tie too weak to decide by itself */
-    AGE_PENALTY = 5,        /* for each post in between */
-    UNTIED_REACH = 6,       /* posts */
-    SECOND_THOUGHT = 2,     /* posts within which "no, it does work" may follow a refutation */
+    FAINT = DJ_SHOWN_STRENGTH / 2, /* a weaker passage has no sign of being a remedy */
+    STRENGTH_PER_TIE = 10,         /* among remedies tied about as well, the stronger is meant */
+    STRENGTH_PER_HINT = 20,        /* of a tie too weak to decide by itself */
+    AGE_PENALTY = 5,               /* for each post in between */
+    UNTIED_REACH = 6,              /* posts */
+    SECOND_THOUGHT = 2, /* posts within which "no, it does work" may follow a refutation */
     REFUTED = 20,
     THANKED = 8,
     ACCEPTED = 14, /* thanked by a reporter who then asks for no more */
@@ -149,7 +150,7 @@ static dj_remedy *find_tied(const reply *r, const verdict *said)
     int best_rank = 0;
     for (dj_remedy *remedy = r->first; remedy < r->end; remedy++) {
         int tie = can_be_meant(r, remedy, said) ? tie_of(r, remedy, said) : 0;
-        bool faint = remedy->strength < DJ_SHOWN_STRENGTH / 2 && !pointer_tie(r, remedy);
+        bool faint = remedy->strength < FAINT && !pointer_tie(r, remedy);
         int rank = STRENGTH_PER_TIE * DJ_MIN(tie, 2 * QUOTES_IT) + rank_of(r, remedy);
         if (tie >= TIED && !faint && (!best || rank >= best_rank)) {
             best = remedy;
@@ -250,7 +251,8 @@ static void apply_success(const reply *r, const verdict *said, bool sure)
     if (!dj_is_affected(turn) ||
         !(sure || (had_it && !(turn->cues & (DJ_CUES_FAILURE | DJ_CUE_QUESTION)))))
         return;
-    int least = outright || (sure && (grateful || turn->last_word)) ? 0 : DJ_SHOWN_STRENGTH;
+    bool settled = sure && (grateful || turn->last_word);
+    int least = outright ? 0 : settled ? FAINT : DJ_SHOWN_STRENGTH;
     dj_remedy *remedy = find_tied(r, said);
     if (!remedy && sure && (had_it || outright) && !names_own_deed(said) && !has_own_success(r))
         remedy = find_last_offered(r, said, least);
@@ -277,7 +279,7 @@ static void apply_failure(const reply *r, const verdict *said)
     bool named = remedy && dj_names_shared(&remedy->names, &said->names) >= TIED;
     bool answers = remedy && remedy->turn + 1 == r->turn && pointer_tie(r, remedy);
     if (!remedy && sure && !names_own_deed(said))
-        remedy = find_last_offered(r, said, DJ_SHOWN_STRENGTH / 2);
+        remedy = find_last_offered(r, said, FAINT);
     if (!remedy || !(sure || did_something || (named && r->turn->by_reporter) ||
                      (answers && !same && !(r->turn->cues & DJ_CUES_SUCCESS))))
         return;
