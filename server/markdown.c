@@ -17,7 +17,12 @@ enum {
 #define LONGEST_TEXT (32 * DJ_KIB)
 #define MOST_A_REPLY (512 * DJ_KIB)
 
-static const char *const extensions[] = {"table", "autolink", "strikethrough"};
+/*
+ * It also pads every row of a table to the widest, and copies a reference into each link to it, so
+ * a short text could ask for gigabytes. These are checked against the most that a text can ask.
+ */
+#define MOST_CELLS 20000
+#define MOST_COPIED (8 * DJ_MIB)
 
 static dj_pattern layout = DJ_PATTERN(
     "(?is)<!--.*?(?:-->|$)|</?(?:details|summary|p|div|br|hr|b|i|em|strong|code|pre|kbd|su[bp]|img"
@@ -118,6 +123,36 @@ static void mend(dj_arena *arena, cmark_node *document)
     cmark_iter_free(walk);
 }
 
+static size_t count_of(dj_slice text, char c)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.len; i++)
+        count += text.ptr[i] == c;
+    return count;
+}
+
+static bool has_room_for_tables(dj_slice markdown)
+{
+    size_t rows = count_of(markdown, '\n') + count_of(markdown, '\r') + 1;
+    size_t columns = 0;
+    for (dj_slice line; dj_take_line(&line, &markdown);) {
+        size_t bars = count_of(line, '|');
+        columns = DJ_MAX(columns, bars);
+    }
+    return rows * columns <= MOST_CELLS;
+}
+
+static bool has_room_for_references(dj_slice markdown)
+{
+    size_t first = dj_slice_find(markdown, DJ_S("]:"));
+    return count_of(markdown, '[') * dj_slice_from(markdown, first).len <= MOST_COPIED;
+}
+
+static void attach(cmark_parser *parser, const char *extension)
+{
+    cmark_parser_attach_syntax_extension(parser, cmark_find_syntax_extension(extension));
+}
+
 static const char *render(dj_arena *arena, dj_slice markdown)
 {
     /* The library keeps its extensions' special characters in globals, changed at every parse. */
@@ -125,8 +160,10 @@ static const char *render(dj_arena *arena, dj_slice markdown)
     pthread_mutex_lock(&lock);
     cmark_gfm_core_extensions_ensure_registered();
     cmark_parser *parser = cmark_parser_new(OPTIONS);
-    for (size_t i = 0; i < DJ_COUNT(extensions); i++)
-        cmark_parser_attach_syntax_extension(parser, cmark_find_syntax_extension(extensions[i]));
+    attach(parser, "autolink");
+    attach(parser, "strikethrough");
+    if (has_room_for_tables(markdown))
+        attach(parser, "table");
     cmark_parser_feed(parser, markdown.ptr, markdown.len);
     cmark_node *document = cmark_parser_finish(parser);
     mend(arena, document);
@@ -142,11 +179,10 @@ void dj_markdown_add_html(dj_markdown_budget *budget, cJSON *object, const char 
 {
     dj_slice markdown = dj_json_get_text(object, key);
     if (markdown.len == 0 || markdown.len > LONGEST_TEXT ||
-        budget->rendered + markdown.len > MOST_A_REPLY)
+        budget->rendered + markdown.len > MOST_A_REPLY || !has_room_for_references(markdown))
         return;
     dj_arena scratch = {0};
     const char *html = render(&scratch, markdown);
-    /* Empty table cells and link references can make a short text very long. */
     size_t length = strlen(html);
     budget->rendered += DJ_MAX(markdown.len, length / 2);
     if (budget->rendered <= MOST_A_REPLY)

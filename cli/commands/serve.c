@@ -70,11 +70,12 @@ static sigset_t hold_stop_signals(void)
     return signals;
 }
 
-/* After it, a second signal ends the process at once. */
+/* Meanwhile it returns freed memory to the system. A second signal ends the process at once. */
 static void wait_for_stop(const sigset_t *signals)
 {
-    int received = 0;
-    sigwait(signals, &received);
+    const struct timespec between_trims = {.tv_sec = 5};
+    while (sigtimedwait(signals, NULL, &between_trims) < 0)
+        malloc_trim(0);
     pthread_sigmask(SIG_UNBLOCK, signals, NULL);
 }
 

@@ -5,7 +5,6 @@
 #include "server/log.h"
 #include "server/routes.h"
 
-#include <malloc.h>
 #include <stdatomic.h>
 
 enum {
@@ -255,8 +254,6 @@ static void shed_memory(exchange *x)
         dj_buf_free(&x->body);
     else
         drop_body(x);
-    if (x->received > 4 * DJ_MIB)
-        malloc_trim(0);
 }
 
 static void run_on_lane(void *payload)
