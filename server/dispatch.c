@@ -65,11 +65,16 @@ dejalog_status dj_route_find(dj_request *request)
     return refuse_method(request, pattern);
 }
 
+bool dj_route_writes(const dj_route *route)
+{
+    return route->work == DJ_WORK_WRITE || route->work == DJ_WORK_COMMIT;
+}
+
 dj_lane *dj_route_lane(const dj_request *request)
 {
     const dj_server *server = request->server;
     dj_work work = request->route->work;
-    if (work == DJ_WORK_FLUSH || work == DJ_WORK_WRITE || work == DJ_WORK_COMMIT)
+    if (work == DJ_WORK_FLUSH || dj_route_writes(request->route))
         return server->write_lane;
     bool has_extras = dj_request_is_probed(request) || dj_request_query(request, "html").len;
     bool is_slow = work == DJ_WORK_SCAN || (work == DJ_WORK_MATCH && has_extras);

@@ -150,7 +150,7 @@ dejalog_status dj_guard_admit(dj_request *request)
     const dj_route *route = request->route;
     if (route->access >= DJ_ACCESS_ANYONE)
         DJ_TRY(check_caller(request));
-    if (route->work == DJ_WORK_WRITE || route->work == DJ_WORK_COMMIT)
+    if (dj_route_writes(route))
         DJ_TRY(dj_guard_writable(request));
     dj_slice coding = dj_request_header(request, "Content-Encoding");
     if (coding.len && !dj_slice_equal_blind(coding, DJ_S("identity")))

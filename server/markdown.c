@@ -16,6 +16,8 @@ enum {
 /* The installed cmark-gfm is quadratic on some inputs, so a text and a reply each have a cap. */
 #define LONGEST_TEXT (32 * DJ_KIB)
 #define MOST_A_REPLY (512 * DJ_KIB)
+#define MOST_SECONDS_A_REPLY 0.5
+#define MOST_LINES_WITH_TABLES 1000
 
 /*
  * It also pads every row of a table to the widest, and copies a reference into each link to it, so
@@ -139,7 +141,7 @@ static bool has_room_for_tables(dj_slice markdown)
         size_t bars = count_of(line, '|');
         columns = DJ_MAX(columns, bars);
     }
-    return rows * columns <= MOST_CELLS;
+    return rows <= MOST_LINES_WITH_TABLES && rows * columns <= MOST_CELLS;
 }
 
 static bool has_room_for_references(dj_slice markdown)
@@ -175,14 +177,24 @@ static const char *render(dj_arena *arena, dj_slice markdown)
     return html;
 }
 
+static double seconds_worked(void)
+{
+    struct timespec worked;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &worked);
+    return (double)worked.tv_sec + (double)worked.tv_nsec / 1e9;
+}
+
 void dj_markdown_add_html(dj_markdown_budget *budget, cJSON *object, const char *key)
 {
     dj_slice markdown = dj_json_get_text(object, key);
     if (markdown.len == 0 || markdown.len > LONGEST_TEXT ||
-        budget->rendered + markdown.len > MOST_A_REPLY || !has_room_for_references(markdown))
+        budget->seconds > MOST_SECONDS_A_REPLY || budget->rendered + markdown.len > MOST_A_REPLY ||
+        !has_room_for_references(markdown))
         return;
     dj_arena scratch = {0};
+    double began_at = seconds_worked();
     const char *html = render(&scratch, markdown);
+    budget->seconds += seconds_worked() - began_at;
     size_t length = strlen(html);
     budget->rendered += DJ_MAX(markdown.len, length / 2);
     if (budget->rendered <= MOST_A_REPLY)

@@ -6,7 +6,8 @@
 
 /* Zeroed for each reply. */
 typedef struct {
-    size_t rendered;
+    size_t rendered; /* bytes */
+    double seconds;
 } dj_markdown_budget;
 
 /*

@@ -9,6 +9,11 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 
+/* A value costs some 80 bytes, whatever its text, and only a batch of threads needs many. */
+enum {
+    MOST_PUBLIC_VALUES = 20000
+};
+
 dj_slice dj_url_decode(dj_arena *arena, dj_slice encoded)
 {
     char *text = (char *)dj_arena_copy(arena, encoded).ptr;
@@ -87,7 +92,9 @@ bool dj_request_is_json(const dj_request *request)
 
 dejalog_status dj_request_object(cJSON **out, dj_request *request)
 {
-    DJ_TRY(dj_json_parse(out, request->arena, request->body));
+    bool is_maintainer = request->token.role == DJ_TOKEN_MAINTAINER;
+    DJ_TRY(dj_json_parse_at_most(out, request->arena, request->body,
+                                 is_maintainer ? DJ_JSON_MAX_VALUES : MOST_PUBLIC_VALUES));
     if (!cJSON_IsObject(*out))
         return dj_fail(DEJALOG_INVALID, "the body must be a JSON object");
     return DEJALOG_OK;

@@ -47,6 +47,8 @@ extern const size_t dj_route_count;
 /* Sets the request's route and parameters, or refuses it with 404 or 405. */
 dejalog_status dj_route_find(dj_request *request);
 
+bool dj_route_writes(const dj_route *route);
+
 /* The lane that an admitted request must run on, or NULL if it is quick. */
 dj_lane *dj_route_lane(const dj_request *request);
 

@@ -26,6 +26,7 @@ struct dj_server {
     dj_tally *tally;
     dj_bot *bot;
     _Atomic size_t in_flight;
+    _Atomic size_t unsent_bytes; /* of large replies */
     _Atomic bool stopping;
 };
 

@@ -10,14 +10,15 @@ enum {
     LONGEST_LABEL = 200
 };
 
-static const double least_score = 0.3;
+/* Where about two suggestions in three were labels that maintainers had given. */
+static const double least_score = 0.4;
 /* A vote for no label, so that one far neighbour cannot carry its own. */
 static const double abstention = 0.1;
 
 /* What has been or is to be done about a thread, which says nothing of another like it. */
 static dj_pattern lifecycle = DJ_PATTERN(
     "(?i)(?:^|[^a-z0-9])(?:(?:un)?stale|stalled|rotten|frozen|inactive|abandoned|obsolete|outdated"
-    "|lifecycle|stat|status|state|resolution|closed|locked|pinned|reopened|archived|keep.?open"
+    "|lifecycle|stat|status|(?<![^a-z0-9])state|resolution|closed|locked|pinned|reopened|archived|keep.?open"
     "|duplicated?|dupe?|invalid|won.?t.?(?:fix|do)|not.?planned|not.?a.?bug|works.?for.?me|by.?design"
     "|as.?(?:designed|intended)|(?:un)?triaged?|needs?|needed|needinfo|a?waiting|pending|more.?info"
     "|no.?(?:response|activity|repro)|(?:can.?t|cannot|unable.to).?repro(?:duce)?|(?:un)?confirmed"

@@ -77,7 +77,7 @@ static dejalog_status read_entry(reading *r, const cJSON *json)
     if (undone_at.len)
         DJ_TRY(dj_date_parse(&mark->undone_at, undone_at));
     mark->value = dj_redact(&r->arena, dj_json_get_text(json, "value"));
-    mark->by = dj_json_get_text(json, "by");
+    mark->by = dj_redact(&r->arena, dj_json_get_text(json, "by"));
     mark->undone_by = dj_json_get_text(json, "undone_by");
     return DEJALOG_OK;
 }

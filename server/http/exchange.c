@@ -16,6 +16,10 @@ enum {
 /* Of a chunked body that passed its limit, this much is dropped in the hope of reaching its end. */
 #define MOST_DROPPED (256 * DJ_MIB)
 
+/* Large replies that slow readers have yet to take may hold this much before another is made. */
+#define LARGE_REPLY (256 * DJ_KIB)
+#define MOST_UNSENT (32 * DJ_MIB)
+
 #define CONTENT_SECURITY_POLICY                                                                    \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "              \
     "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "                   \
@@ -29,6 +33,7 @@ typedef struct {
     int64_t began_at; /* in microseconds */
     dj_buf body;
     size_t received;
+    size_t unsent; /* its part of the server's count */
     dj_claim claim;
     dj_job job;
     bool answered, answered_early;
@@ -249,17 +254,29 @@ static void shed_memory(exchange *x)
     request->token.name = dj_arena_copy(&kept, request->token.name);
     dj_arena_clear(&x->arena);
     x->arena = kept;
-    /* A reply as large as a large body goes on counting against the budget until it is sent. */
-    if (request->reply.body.len > DJ_MIB)
-        dj_buf_free(&x->body);
-    else
-        drop_body(x);
+    drop_body(x);
+}
+
+/* What a write answers is small, and must get out. A read can be asked for again. */
+static void count_large_reply(exchange *x)
+{
+    dj_request *request = &x->request;
+    size_t size = request->reply.body.len;
+    if (size <= LARGE_REPLY || dj_route_writes(request->route))
+        return;
+    x->unsent = size;
+    if (atomic_fetch_add(&request->server->unsent_bytes, size) < MOST_UNSENT)
+        return;
+    request->reply = (dj_reply){0};
+    dj_reply_problem(request,
+                     dj_fail(DEJALOG_BUSY, "too many large replies at once: try again soon"));
 }
 
 static void run_on_lane(void *payload)
 {
     exchange *x = payload;
     dj_route_run(&x->request);
+    count_large_reply(x);
     shed_memory(x);
     resume_exchange(x);
 }
@@ -335,6 +352,7 @@ void dj_exchange_end(void *payload, struct MHD_Connection *connection, void **st
         dj_door_linger(server->door, x->visit);
     x->visit->deadline = dj_monotonic_ms() + server->options.idle_timeout * 1000;
     x->visit->is_idle = true;
+    server->unsent_bytes -= x->unsent;
     drop_body(x);
     dj_arena_clear(&x->arena);
     free(x);

@@ -1,0 +1,60 @@
+/* The route table and the API's description say the same, which lets a test walk the latter. */
+#include "tests/unit/check.h"
+
+#include "kb/base/embedded.h"
+#include "server/routes.h"
+
+static const cJSON *described_paths(dj_arena *arena)
+{
+    cJSON *description = NULL;
+    const dj_embedded_file *file = dj_embedded_find(dj_server_files, DJ_S("server/openapi.json"));
+    assert_ok(dj_json_parse(&description, arena, file->bytes));
+    return dj_json_get(description, "paths");
+}
+
+/* OpenAPI has no spelling for a parameter of several segments. */
+static const char *as_described(dj_arena *arena, const char *path)
+{
+    dj_slice text = dj_slice_of(path);
+    if (!dj_slice_ends(text, DJ_S("+}")))
+        return path;
+    return dj_arena_format(arena, "%.*s}", (int)text.len - 2, path).ptr;
+}
+
+static void each_route_is_described_with_its_access(void **state)
+{
+    static const char *const security[] = {
+        [DJ_ACCESS_OPEN] = "[]",
+        [DJ_ACCESS_SIGNED] = "[{\"signature\":[]}]",
+        [DJ_ACCESS_ANYONE] = "[{},{\"token\":[]}]",
+        [DJ_ACCESS_MAINTAINER] = "[{\"token\":[\"maintainer\"]}]",
+    };
+    const cJSON *paths = described_paths(*state);
+    for (const dj_route *route = dj_routes; route < dj_routes + dj_route_count; route++) {
+        const cJSON *item = dj_json_get(paths, as_described(*state, route->path));
+        const cJSON *operation = cJSON_GetObjectItem(item, route->method);
+        if (!operation)
+            fail_msg("%s %s is not in server/openapi.json", route->method, route->path);
+        assert_slice(dj_json_print(*state, dj_json_get(operation, "security")),
+                     security[route->access]);
+    }
+}
+
+static void nothing_else_is_described(void **state)
+{
+    const cJSON *paths = described_paths(*state);
+    const cJSON *item = NULL;
+    size_t operations = 0;
+    cJSON_ArrayForEach (item, paths)
+        operations += (size_t)cJSON_GetArraySize(item) - (dj_json_get(item, "parameters") != NULL);
+    assert_int_equal(operations, dj_route_count);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        arena_test(each_route_is_described_with_its_access),
+        arena_test(nothing_else_is_described),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
