@@ -37,7 +37,9 @@ static bool was_forwarded(const dj_request *request)
             dj_slice_equal_blind(header->name, DJ_S("X-Real-IP")) ||
             dj_slice_equal_blind(header->name, DJ_S("Via")))
             return true;
-    return is_trusted_proxy(request->server, request->client);
+    /* nginx, left to its defaults, adds no header and shows only by the version that it speaks. */
+    return dj_slice_equal(request->version, DJ_S("HTTP/1.0")) ||
+           is_trusted_proxy(request->server, request->client);
 }
 
 static bool names_loopback(dj_slice host)
@@ -55,16 +57,15 @@ static bool is_public_host(const dj_server *server, dj_slice host)
     return false;
 }
 
-/* Whether no page but our own sent it. Programs other than browsers send no Origin. */
-static bool has_own_origin(const dj_request *request)
+/* The Origin without its scheme. Programs other than browsers send none, which counts as Host. */
+static dj_slice origin_of(const dj_request *request)
 {
     dj_slice origin = dj_request_header(request, "Origin");
     if (origin.len == 0)
-        return true;
-    if (!dj_take_prefix(&origin, DJ_S("http://")) && !dj_take_prefix(&origin, DJ_S("https://")))
-        return false;
-    return dj_slice_equal_blind(origin, dj_request_header(request, "Host")) ||
-           is_public_host(request->server, dj_authority_split(origin).host);
+        return dj_request_header(request, "Host");
+    if (!dj_take_prefix(&origin, DJ_S("http://")))
+        dj_take_prefix(&origin, DJ_S("https://"));
+    return origin;
 }
 
 /*
@@ -76,7 +77,8 @@ static dejalog_status check_site(dj_request *request)
     const dj_server *server = request->server;
     dj_slice host = dj_authority_split(dj_request_header(request, "Host")).host;
     bool to_loopback = host.len == 0 || names_loopback(host);
-    bool own_origin = has_own_origin(request);
+    dj_slice origin = origin_of(request);
+    bool own_origin = dj_slice_equal_blind(origin, dj_request_header(request, "Host"));
     request->is_local = dj_address_is_loopback(request->client) && to_loopback && own_origin &&
                         !was_forwarded(request);
     if (!server->listener->is_loopback && server->options.public_hosts.count == 0)
@@ -87,7 +89,7 @@ static dejalog_status check_site(dj_request *request)
     if (!to_loopback && !by_address && !is_public_host(server, host))
         return dj_fail(DEJALOG_DENIED, "this server does not answer to that Host; behind a proxy, "
                                        "give its public name with --public-host");
-    if (!own_origin)
+    if (!own_origin && !is_public_host(server, dj_authority_split(origin).host))
         return dj_fail(DEJALOG_DENIED, "this server does not answer pages from that Origin; behind "
                                        "a proxy, give its public name with --public-host");
     return DEJALOG_OK;

@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     dj_arena *arena;
     dj_server *server;
-    dj_slice method;
+    dj_slice method, version;
     dj_slice path; /* as sent */
     dj_fields headers;
     dj_fields query; /* decoded and repaired */

@@ -96,7 +96,7 @@ static enum MHD_Result add_field(void *payload, enum MHD_ValueKind kind, const c
 }
 
 static exchange *new_exchange(dj_server *server, struct MHD_Connection *connection,
-                              const char *method, const char *path)
+                              const char *method, const char *path, const char *version)
 {
     exchange *x = dj_malloc(sizeof *x);
     x->connection = connection;
@@ -106,6 +106,7 @@ static exchange *new_exchange(dj_server *server, struct MHD_Connection *connecti
         .arena = &x->arena,
         .server = server,
         .method = dj_slice_of(method),
+        .version = dj_slice_of(version),
         .path = dj_slice_of(path),
         .client = dj_address_of(
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr),
@@ -312,10 +313,9 @@ enum MHD_Result dj_exchange_step(void *server, struct MHD_Connection *connection
                                  const char *method, const char *version, const char *piece,
                                  size_t *piece_size, void **state)
 {
-    (void)version;
     exchange *x = *state;
     if (!x) {
-        *state = new_exchange(server, connection, method, path);
+        *state = new_exchange(server, connection, method, path, version);
         return take_headers(*state);
     }
     (void)atomic_load(&x->resumed);

@@ -269,6 +269,9 @@ def test_the_servers_machine_is_probed_only_for_its_own_user(dejalog):
         {"Origin": "https://kb.example.org"},
     ):
         assert not probed(site, headers), headers
+    with connect(site.server) as link:
+        link.sendall(b"GET /api/v1/whoami HTTP/1.0\r\nHost: localhost\r\n\r\n")
+        assert json.loads(read_reply(link)[1])["probes"] is False
 
 
 @contextmanager
