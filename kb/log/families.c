@@ -127,7 +127,7 @@ static family unmarked[] = {
     /* "CUDA error: ...", "Error opening the file", "error while saving: ..." */
     {DJ_CUE_ERROR | DJ_CUE_EXCEPTION | DJ_CUE_FAIL | DJ_CUE_FATAL, DJ_ROLE_CAUSE, DJ_WEIGHT_PLAIN,
      DJ_PATTERN(
-         "^(.{0,300}?\\b(?i:error|exception|failure|fatal)(?: \\d+| code \\d+)? *:  +\\S.*|(?:Error|ERROR|Exception|Unhandled [Ee]xception|Uncaught)\\b(?![-(]| +=).* .*"
+         "^(.{0,300}?\\b(?i:error|exception|failure|fatal)(?: \\d+| code \\d+)? *: +\\S.*|(?:Error|ERROR|Exception|Unhandled [Ee]xception|Uncaught)\\b(?![-(]| +=).* .*"
          "|.{0,60}?\\berror (?:while |when )?\\w+ing\\b[^:]{0,80}: .+)")},
     /* Make; other exits, and signals */
     {DJ_CUE_ERROR, DJ_ROLE_SYMPTOM, DJ_WEIGHT_PLAIN, DJ_PATTERN("^(\\S+ \\*\\*\\* .*Error \\d.*)")},

@@ -113,7 +113,7 @@ bool dj_is_code(dj_slice text)
 {
     static dj_pattern code = DJ_PATTERN(
         "^(?:(?:raise|throw|except|catch|return|let|var|const|fn|pub|def|class|impl|struct|enum|use|import|from|if|elif|else|for|while|case|"
-        "local|echo|print|assert(?! ?fail)|public|private|static|void|type|match)[ (:]|//|/\\*|#(?:\\[|!|if|def|inc|error| )|[}$+] |\\+[a-z\\[]|\\^|>>> "
+        "local|echo|print|assert(?! ?fail)|public|private|static|void|type|match)[ (:]|//|/\\*|#(?:\\[|!|if|def|inc|error| )|[}$+] |\\+[a-z\\[]|\\^+ |>>> "
         "|(?:\\S+:)?\\d+ (?:\\||   )|\\d* *\\||[\\w.:>-]+!?\\((?:f?\"|'|stderr)|[\\w.\\[\\]]+ :?= "
         "|\\w+: [\\w:<>&' ]+,$)");
     return dj_pattern_find(NULL, &code, text);
@@ -130,6 +130,9 @@ static bool is_hidden(dj_sections *sections, const dj_row *row)
 
 static bool in_environment(dj_sections *sections, const dj_row *row, bool is_prose)
 {
+    bool follows_label = sections->awaits_value;
+    sections->awaits_value =
+        dj_slice_ends(row->text, DJ_S(":")) && !is_prose && !(row->cues & DJ_CUES_OF_FAILURE);
     if (opens_dump(row))
         sections->environment_credit = ENVIRONMENT_CREDIT;
     if (!sections->environment_credit)
@@ -139,8 +142,8 @@ static bool in_environment(dj_sections *sections, const dj_row *row, bool is_pro
         sections->environment_credit = ENVIRONMENT_CREDIT;
         return true;
     }
-    if (!is_prose && !row->level && row->text.len <= LONGEST_BARE_FACT &&
-        !(row->cues & DJ_CUES_OF_FAILURE))
+    if (!row->level && row->text.len <= LONGEST_BARE_FACT &&
+        (follows_label || (!is_prose && !(row->cues & DJ_CUES_OF_FAILURE))))
         return true;
     sections->environment_credit--;
     return false;

@@ -105,6 +105,7 @@ void dj_row_strip(dj_row *row);
 /* What sorting rows into kinds remembers. Ready for use when zeroed. */
 typedef struct {
     bool in_comment;
+    bool awaits_value;           /* after a label with nothing behind it */
     bool expects_output;         /* after a command, or "this is the error:" */
     unsigned environment_credit; /* rows that may look like no fact before the section ends */
 } dj_sections;
