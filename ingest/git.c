@@ -5,6 +5,7 @@
 #include "kb/base/hash.h"
 
 #include <git2/blob.h>
+#include <git2/config.h>
 #include <git2/errors.h>
 #include <git2/global.h>
 #include <git2/graph.h>
@@ -12,7 +13,6 @@
 #include <git2/object.h>
 #include <git2/odb.h>
 #include <git2/refs.h>
-#include <git2/remote.h>
 #include <git2/repository.h>
 #include <git2/revparse.h>
 #include <git2/status.h>
@@ -65,16 +65,22 @@ void dj_tree_keep_repository(dj_tree *tree, git_repository *git)
     dj_arena_on_clear(tree->arena, free_repository, git);
 }
 
+/* Origin's, else the first. git_remote_list() would do, but in libgit2 1.5 it leaks. */
 static dj_slice remote_url(const dj_tree *tree)
 {
-    git_strarray names = {0};
-    git_remote *remote = NULL;
-    if (git_remote_lookup(&remote, tree->git, "origin") != 0 &&
-        git_remote_list(&names, tree->git) == 0 && names.count)
-        git_remote_lookup(&remote, tree->git, names.strings[0]);
-    dj_slice url = dj_arena_copy(tree->arena, dj_slice_of(remote ? git_remote_url(remote) : NULL));
-    git_remote_free(remote);
-    git_strarray_dispose(&names);
+    dj_slice url = {0};
+    git_config *config = NULL;
+    git_config_iterator *entries = NULL;
+    if (git_repository_config(&config, tree->git) == 0)
+        git_config_iterator_new(&entries, config);
+    for (git_config_entry *entry = NULL; entries && git_config_next(&entry, entries) == 0;) {
+        dj_slice name = dj_slice_of(entry->name);
+        if (dj_slice_starts(name, DJ_S("remote.")) && dj_slice_ends(name, DJ_S(".url")) &&
+            (url.len == 0 || dj_slice_equal(name, DJ_S("remote.origin.url"))))
+            url = dj_arena_copy(tree->arena, dj_slice_of(entry->value));
+    }
+    git_config_iterator_free(entries);
+    git_config_free(config);
     return url;
 }
 
