@@ -14,7 +14,8 @@
 #define MAX_WRITTEN (16 * MAX_PARSED)
 
 enum {
-    SHORTEST_FENCE = 3
+    SHORTEST_FENCE = 3,
+    LONGEST_RUN = 32 /* of backticks inside code on a line: parsers pair no very long ones */
 };
 
 static size_t longest_backtick_run(dj_slice text)
@@ -42,16 +43,21 @@ static void add_on_one_line(dj_buf *out, dj_slice text)
     }
 }
 
+static void add_space(dj_buf *out)
+{
+    if (out->len && !dj_is_space(out->ptr[out->len - 1]))
+        dj_buf_add_char(out, ' ');
+}
+
 void dj_markup_add_code(dj_buf *out, dj_slice code)
 {
-    /* Three backticks at the start of a line could open a fence, and cmark pairs no run over 80. */
-    enum {
-        LONGEST_RUN = 32
-    };
     code = dj_slice_trim(code);
     size_t run = longest_backtick_run(code);
-    if (!code.len || run > LONGEST_RUN)
+    if (!code.len || run > LONGEST_RUN) {
+        /* Left out, it must still keep "#" and "1" apart. */
+        add_space(out);
         return;
+    }
     if (dj_slice_ends(dj_buf_slice(out), DJ_S("`")))
         dj_buf_add_char(out, ' ');
     add_backticks(out, run + 1);
@@ -80,12 +86,6 @@ static void add_word(dj_buf *out, dj_slice word)
         dj_buf_add_char(out, clean.ptr[i]);
     }
     dj_buf_free(&clean);
-}
-
-static void add_space(dj_buf *out)
-{
-    if (out->len && !dj_is_space(out->ptr[out->len - 1]))
-        dj_buf_add_char(out, ' ');
 }
 
 void dj_markup_add_text(dj_buf *out, dj_slice text)
