@@ -38,6 +38,7 @@ interface Quotation {
 interface Fix extends Quotation {
   status: FixStatus;
   origin?: "thread" | "duplicate" | "maintainer" | "known";
+  cause?: string;
   commands?: string[];
   confirmed_by?: string | null;
   date?: string | null;

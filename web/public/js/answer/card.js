@@ -55,7 +55,8 @@ function head({ match, status }, rank) {
       match.role !== "noise" && fixBadge(status),
       verdict !== "unknown" && verdictBadge(verdict),
       match.kind === "known" && h("span", "tag", icon("book"), "Known error"),
-      h("span", `level ${match.level}`, h("i"), h("i"), h("i"), LEVELS[match.level]),
+      match.role !== "noise" &&
+        h("span", `level ${match.level}`, h("i"), h("i"), h("i"), LEVELS[match.level]),
     ),
     h(rank, {}, linkTo(match.id, shownTitle(match.title))),
     description(match),
@@ -81,11 +82,15 @@ function remedies({ match, partner, remedies: all }) {
 /**
  * @param {Finding} finding
  * @param {Jump} jump
+ * @param {number} [most] Pairs of lines.
  */
-function grounds({ match, partner }, jump) {
+function grounds({ match, partner }, jump, most) {
   const shown = partner?.kind === "thread" && partner.evidence.length ? partner : match;
   const theirs = factRows(shown.environment.reporter ?? {}).map(({ name, value }) => `${name} ${value}`);
-  return [evidenceBlock(shown, jump), theirs.length > 0 && meta(`Their machine: ${theirs.join(" · ")}`)];
+  return [
+    evidenceBlock({ ...shown, evidence: shown.evidence.slice(0, most) }, jump),
+    theirs.length > 0 && meta(`Their machine: ${theirs.join(" · ")}`),
+  ];
 }
 
 /**
@@ -123,7 +128,7 @@ export function otherCard(finding, jump, unfolded = false) {
     head(finding, "h3"),
     verdict !== "unknown" && h("p", `reason ${verdict}`, reasons.join(" ")),
     partner && partnerBlock(partner),
-    grounds(finding, jump),
+    grounds(finding, jump, 1),
     advice,
     isWritable() && feedbackBlock(match),
   );

@@ -10,9 +10,10 @@ import { distinct, mayWork, remediesOf } from "../ui/fix.js";
  */
 
 /** @param {Match} match */
-function kindOf({ level, role }) {
-  if (level === "weak") return "weak";
-  return role === "noise" ? "harmless" : "useful";
+function kindOf({ kind, level, role }) {
+  // Known noise is weak beside a real failure, but no less sure.
+  if (role === "noise" && (kind === "known" || level !== "weak")) return "harmless";
+  return level === "weak" ? "weak" : "useful";
 }
 
 /**

@@ -56,12 +56,25 @@ function errorItem({ line, role, count, text }, jump) {
 }
 
 /**
+ * Harmless lines that do not even look like errors, and so are not among the answer's.
+ * @param {Answer} answer
+ * @returns {LogError[]}
+ */
+function knownNoise({ matches }) {
+  return matches
+    .filter(({ kind, role }) => kind === "known" && role === "noise")
+    .flatMap(({ evidence }) => evidence)
+    .map(({ line = 0, yours }) => ({ line, end_line: line, text: yours, role: "noise", count: Infinity }));
+}
+
+/**
  * @param {import("./inquiry.js").Inquiry} inquiry
  * @returns {{element: HTMLElement, jump: Jump}}
  */
-export function logSection({ log, answer: { errors } }) {
+export function logSection({ log, answer }) {
+  const { errors } = answer;
   const lines = linesOf(log);
-  const viewer = new LogViewer(lines, errors);
+  const viewer = new LogViewer(lines, [...errors, ...knownNoise(answer)]);
   /** @type {Jump} */
   const jump = (line) => {
     viewer.show(line);

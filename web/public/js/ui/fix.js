@@ -6,16 +6,25 @@ import { addressOf, outsideLink } from "./links.js";
 import { fixBadge, fold, meta } from "./parts.js";
 import { prose } from "./prose.js";
 
-/** @typedef {Fix & {holder: string}} Remedy With the id of the thread or known error that offers it. */
+/**
+ * A fix, the id of the thread or known error that offers it, and whether its cause is known to hold.
+ * @typedef {Fix & {holder: string, holds: boolean}} Remedy
+ */
+
+/** More failed remedies than this are folded away. */
+const MOST_FAILED_SHOWN = 3;
 
 /**
  * @param {string} holder
- * @param {{fix: Fix, fixes?: Fix[]}} source
+ * @param {{fix: Fix, fixes: Fix[], environment?: Environment}} source
  * @returns {Remedy[]} Best first, failed ones included.
  */
-export function remediesOf(holder, { fix, fixes = [] }) {
+export function remediesOf(holder, { fix, fixes, environment }) {
+  const holding = environment?.causes?.filter(({ verdict }) => verdict === "confirmed") ?? [];
   return distinct(
-    [fix, ...fixes].filter(({ status }) => status !== "none").map((one) => ({ ...one, holder })),
+    [fix, ...fixes]
+      .filter(({ status }) => status !== "none")
+      .map((one) => ({ ...one, holder, holds: holding.some(({ title }) => title === one.cause) })),
   );
 }
 
@@ -34,8 +43,12 @@ export function mayWork(remedy) {
  * commands, and otherwise below.
  * @param {Fix} fix
  */
-export function fixText({ text, text_html, commands = [] }) {
+export function fixText({ text, text_html, cause, commands = [] }) {
   const body = prose(text, text_html);
+  // A known error's fix opens with its cause, which callers show as a heading.
+  const opening = (body.querySelector("p") ?? body).firstChild;
+  if (cause && opening instanceof Text && opening.data.startsWith(`${cause}. `))
+    opening.deleteData(0, `${cause}. `.length);
   const unplaced = new Set(commands);
   for (const block of body.querySelectorAll("pre")) {
     const code = block.textContent ?? "";
@@ -64,8 +77,7 @@ function authorOf({ author, comment }, thread) {
 /** @param {Remedy} remedy */
 function provenance(remedy) {
   const { origin, status, author, confirmed_by, from, holder } = remedy;
-  if (origin === "known")
-    return meta("From the known error", status === "suggested" && "Not confirmed by a report");
+  if (origin === "known") return null;
   const source = authorOf(remedy, from ?? holder);
   return meta(
     source && ["From ", source, from && ` in ${shownId(from)}`],
@@ -90,6 +102,13 @@ export function remedyBlock(remedy, badged = true) {
     "div",
     `remedy ${remedy.status}`,
     badged && fixBadge(remedy.status),
+    remedy.cause &&
+      h(
+        "p",
+        {},
+        h("span", "muted", remedy.holds ? "The cause: " : "A possible cause: "),
+        h("strong", {}, remedy.cause),
+      ),
     fixText(mayWork(remedy) ? remedy : { ...remedy, commands: [] }),
     remedy.cost && h("p", "caution", h("strong", {}, "The catch: "), remedy.cost),
     installed &&
@@ -122,16 +141,17 @@ export function noFixBlock(thread, { explanation }) {
 export function lesserRemedies(remedies) {
   const others = remedies.filter(mayWork);
   const failed = remedies.filter((remedy) => !mayWork(remedy));
+  const tried = fold(
+    "What others tried in vain",
+    failed.map((one) => remedyBlock(one, false)),
+  );
+  tried.open = failed.length <= MOST_FAILED_SHOWN;
   return [
     others.length > 0 &&
       fold(
         counted(others.length, "other remedy", "other remedies"),
         others.map((one) => remedyBlock(one)),
       ),
-    failed.length > 0 &&
-      fold(
-        `${counted(failed.length, "thing")} that others tried in vain`,
-        failed.map((one) => remedyBlock(one)),
-      ),
+    failed.length > 0 && tried,
   ];
 }

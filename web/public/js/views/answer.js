@@ -15,6 +15,8 @@ import { blankPage, fold, section } from "../ui/parts.js";
 /** @import { Jump } from "../answer/evidence.js" */
 
 const LONGEST_HEADLINE = 420;
+/** The rest are folded, so that the log stays within reach. */
+const OTHERS_IN_SIGHT = 3;
 
 /** @type {WeakMap<Inquiry, Page>} So that coming back from a thread finds everything as it was left. */
 const pages = new WeakMap();
@@ -24,9 +26,8 @@ const pages = new WeakMap();
  * @param {Jump} jump
  */
 function headline(error, jump) {
-  const again = h("a", { class: "button small", href: "#/" }, "Edit or replace the log");
-  if (!error)
-    return h("header", "headline row spread", h("h1", {}, "No error stands out in this log"), again);
+  const again = h("a", { class: "button small", href: "#/" }, "Edit the log");
+  if (!error) return h("header", "headline", h("h1", {}, "No error stands out in this log"), again);
   const title = h(
     "h1",
     "eyebrow",
@@ -41,7 +42,8 @@ function headline(error, jump) {
   return h(
     "header",
     "headline",
-    h("div", "row spread", h("div", "row", title, place), again),
+    h("div", "row", title, place),
+    again,
     h("samp", error.role, shorten(error.text, LONGEST_HEADLINE)),
   );
 }
@@ -102,12 +104,16 @@ function usefulCards([best, ...others], errors, jump) {
   const firsts = errors
     .filter(({ role }) => role === "cause")
     .map((error) => [best, ...others].find((one) => answers(one, error)));
-  const cards = others.map((one) => otherCard(one, jump, one === withFix || firsts.includes(one)));
+  /** @param {Finding} one */
+  const isWanted = (one) => one === withFix || firsts.includes(one);
+  const inSight = others.filter((one, place) => place < OTHERS_IN_SIGHT || isWanted(one));
+  const folded = others.filter((one) => !inSight.includes(one));
+  const cards = inSight.map((one) => otherCard(one, jump, isWanted(one)));
   const pointer =
     withFix &&
     h(
       "button",
-      { type: "button", class: "link", onclick: () => reveal(cards[others.indexOf(withFix)]) },
+      { type: "button", class: "link", onclick: () => reveal(cards[inSight.indexOf(withFix)]) },
       `Another match has a ${withFix.status} fix`,
     );
   const isAside = errors.some((error) => answers(best, error)) && !answers(best, errors[0]);
@@ -117,7 +123,10 @@ function usefulCards([best, ...others], errors, jump) {
       pointer && h("p", "caution", "The best match has no fix. ", pointer, "."),
       bestCard(best, jump),
     ],
-    others: cards.length > 0 && section(cards.length > 1 ? "Other matches" : "Another match", cards),
+    others: [
+      cards.length > 0 && section(cards.length > 1 ? "Other matches" : "Another match", cards),
+      folded.length > 0 && shelf(counted(folded.length, "more match", "more matches"), folded, jump),
+    ],
   };
 }
 

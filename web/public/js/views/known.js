@@ -66,17 +66,12 @@ async function listPage(words) {
 
 /** @param {Known["causes"][number]} cause */
 function causeCard({ title, fix, checks }) {
-  const text = fixText(fix);
-  // A fix's text opens with its cause, which here is the heading.
-  const opening = text.querySelector("p")?.firstChild;
-  if (title && opening instanceof Text && opening.data.startsWith(`${title}. `))
-    opening.deleteData(0, `${title}. `.length);
   const rules = definitions(checks.map(({ kind, condition }) => [CHECKS[kind], h("code", {}, condition)]));
   return h(
     "article",
     "card panel stack",
     h("div", "row spread", h("h3", {}, title || "What to do"), fixBadge(fix.status)),
-    text,
+    fixText(fix),
     checks.length > 0 && fold("How a machine is checked for it", rules),
   );
 }

@@ -167,7 +167,7 @@ export function pasteView() {
     h(
       "header",
       "hero",
-      h("h1", {}, "Someone has ", h("mark", {}, "seen this before.")),
+      h("h1", {}, "Has anyone ", h("mark", {}, "seen this before?")),
       h(
         "p",
         "muted",
