@@ -70,9 +70,7 @@ static dejalog_status suggest_labels(dj_reply *reply, dj_arena *arena, const dj_
     request.repos = (dj_slices){0};
     *DJ_PUSH(arena, &request.repos) = issue->repo;
     request.known = DJ_KNOWN_NO;
-    dejalog_status status = dj_match(&answer, arena, bot->store, &request);
-    if (status != DEJALOG_OK)
-        return status == DEJALOG_NOT_FOUND ? DEJALOG_OK : status;
+    DJ_TRY(dj_match(&answer, arena, bot->store, &request));
     const cJSON *suggestions = dj_suggest_labels(arena, answer);
     const cJSON *suggestion = NULL;
     cJSON_ArrayForEach (suggestion, suggestions) {

@@ -1,0 +1,92 @@
+"""`dejalog bot`: the bot with no server."""
+
+import shutil
+
+from bot_project import DAY, POSTS
+from bot_project import project_fixture as project_fixture
+from github import TOKEN
+from reports import (
+    MARKER,
+    NEW_LOG,
+    NEW_TITLE,
+    QUOTA_LOG,
+    QUOTA_TITLE,
+    SHARD_COMMAND,
+    SHARD_LOG,
+    SHARD_TITLE,
+)
+
+
+def test_a_dry_run_needs_no_forge_and_stores_nothing(project):
+    project.set(bot_repos="acme/other", bot_mode="off")
+    before = project.dejalog.db.read_bytes()
+    assert project.dry_run(ago=400 * DAY).stdout.startswith(MARKER)
+    silent = project.dry_run(NEW_TITLE, NEW_LOG)
+    assert (silent.stdout, silent.stderr) == ("", "dejalog: no comment: nothing matches it strongly\n")
+    assert project.github.requests == [] and project.dejalog.db.read_bytes() == before
+    assert "line 1" in project.dejalog.run("bot", "--event", "-", "--dry-run", stdin="{", expect=2).stderr
+
+
+def lose_the_cache(project):
+    for path in project.dejalog.folder.glob("kb.db*"):
+        path.unlink()
+
+
+def test_in_actions_a_lost_cache_costs_nothing(project):
+    dejalog, repo = project.dejalog, project.repo
+    project.github.tokens[TOKEN] = "github-actions[bot]"
+    dejalog.env |= {"GITHUB_ACTIONS": "true", "GITHUB_API_URL": dejalog.env.pop("DEJALOG_FORGE_API")}
+    dejalog.run("sync", "--api", project.github.url, repo.name, "threads")
+    project.set(bot_folder="threads", bot_posts_per_hour=1)
+    first, second = repo.open(SHARD_TITLE, SHARD_LOG), repo.open(QUOTA_TITLE, QUOTA_LOG)
+    project.github.spoil(POSTS, 502, takes_effect=True)
+    for number in (first, first, second):
+        lose_the_cache(project)
+        project.run_event(repo.event("opened", number))
+    assert SHARD_COMMAND in project.said(first)[0] and len(project.github.calls(POSTS)) == 1
+    repo.roles["keeper"] = "admin"
+    payload = repo.event("created", first, repo.say(first, "keeper", "/dejalog wrong"))
+    for _ in range(2):
+        lose_the_cache(project)
+        project.run_event(payload)
+        assert project.said(first) == []
+
+
+def test_in_actions_a_draft_goes_to_the_summary(project):
+    summary = project.dejalog.folder / "summary.md"
+    summary.write_text("Earlier step\n")
+    project.set(bot_mode="draft")
+    number = project.repo.open(SHARD_TITLE, SHARD_LOG)
+    project.run_event(project.repo.event("opened", number), env={"GITHUB_STEP_SUMMARY": str(summary)})
+    assert summary.read_text().startswith("Earlier step\n### Draft for `acme/widgets#3`")
+    assert SHARD_COMMAND in summary.read_text() and project.said(number) == []
+
+
+def test_one_event_fails_aloud_when_the_forge_stays_down(project):
+    project.github.spoil("GET", 503, times=100)
+    payload = project.repo.event("opened", project.repo.open(SHARD_TITLE, SHARD_LOG))
+    assert "503" in project.run_event(payload, expect=2).stderr
+
+
+def test_init_sets_a_repository_up_and_looks_back(project):
+    dejalog, repo = project.dejalog, project.repo
+    for i in range(50):
+        repo.open(f"Idea {i}", "It would be nice.", ago=40 * DAY)
+    repo.open(SHARD_TITLE, SHARD_LOG, ago=30 * DAY, state="closed")
+    lose_the_cache(project)
+    dejalog.env = {
+        key: value for key, value in dejalog.env.items() if "_BOT_" not in key and "_API" not in key
+    }
+    said = dejalog.run("bot", "init", "--api", project.github.url, repo.name).stdout
+    assert "1 of the last 50 issues" in said and SHARD_COMMAND in said and "acme/widgets#3 " not in said
+    workflow = (dejalog.folder / ".github/workflows/dejalog.yml").read_text()
+    assert "sync acme/widgets issues/acme/widgets" in workflow
+    assert not [line for line in workflow.splitlines() if "run:" in line and "${{" in line]
+
+    assert project.github.url in (dejalog.folder / "dejalog.yml").read_text()
+    lose_the_cache(project)
+    assert SHARD_COMMAND in project.run_event(repo.event("opened", repo.open(SHARD_TITLE, SHARD_LOG))).stdout
+    assert not project.github.calls("^[^G]")
+    shutil.rmtree(dejalog.folder / ".github")
+    again = dejalog.run("bot", "init", repo.name).stdout
+    assert "Kept dejalog.yml" in again and "Wrote .github/workflows/dejalog.yml" in again
