@@ -7,6 +7,7 @@ import re
 import select
 import socket
 import sqlite3
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -367,3 +368,34 @@ def test_sources_are_refreshed_while_serving(dejalog, tmp_path):
     (folder / "2.json").write_text(json.dumps(THREADS[1]))
     commit_all(folder)
     wait_for(lambda: site.anyone.call("GET", f"{ISSUES}/2").status == 200, "the new thread")
+
+
+def test_everything_at_once_stays_right(dejalog):
+    site = open_tracker(dejalog)
+    server, token = site.server, site.keeper.token
+
+    def match(_):
+        assert server.match(SHARD_LOG)["matches"][0]["id"] == f"{REPO}#1"
+
+    def hang_up(turn):
+        body = b"step done\n" * 20_000
+        with connect(server) as link:
+            link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            link.sendall(head(len(body) + turn % 3 * 10 * MIB) + body)
+
+    chores = [
+        match,
+        hang_up,
+        lambda turn: server.put(token, REPO, thread(100 + turn, "New", DYE_LOG)),
+        lambda turn: server.ok("PUT", f"/api/v1/{ISSUES}/2/labels", [f"turn {turn}"], token),
+        lambda _: server.ok("GET", f"/api/v1/{ISSUES}/1?html=true"),
+        lambda _: server.ok("POST", "/api/v1/feedback", {"id": f"{REPO}#2", "verdict": "fixed"}, token),
+        lambda _: server.ok("GET", "/api/v1/errors", token=token),
+    ]
+    with ThreadPoolExecutor(16) as pool:
+        for done in [pool.submit(chore, turn) for turn in range(25) for chore in chores]:
+            done.result()
+    wait_for_in_flight(server, 0)
+    assert metric(server, "dejalog_issues") == len(THREADS) + 25
+    assert len(site.anyone.get(f"{ISSUES}/2/labels")) == 1
+    assert [error["count"] for error in site.keeper.get("errors")["errors"]] == [25]
