@@ -21,6 +21,7 @@ enum {
     SURVIVED_WEIGHT = 0,
     PASSED_STEP_PENALTY = 55,
     LATER_STEP_PENALTY = 15,
+    MOST_DISTANCE_PENALTY = 35, /* so a plain error, however far, stays ahead of a hint */
     NEAR_ROWS = 40,
     BURST_ROWS = 30,
     FOLLOWER_PENALTY = 8,
@@ -160,8 +161,8 @@ static void weigh_distances(dj_findings *findings, size_t rows)
             burst_distance = distance;
             burst_row = finding->first.row;
         }
-        finding->weight -=
-            (int)(DISTANCE_PENALTY * log2((double)DJ_MAX(distance, (size_t)NEAR_ROWS) / NEAR_ROWS));
+        double doublings = log2((double)DJ_MAX(distance, (size_t)NEAR_ROWS) / NEAR_ROWS);
+        finding->weight -= DJ_MIN((int)(DISTANCE_PENALTY * doublings), (int)MOST_DISTANCE_PENALTY);
     }
 }
 

@@ -19,8 +19,8 @@ enum {
     MOST_FRAMES_NAMED = 20000,
     STACK_REACH = 12,  /* rows from a message to its stack */
     CHAIN_REACH = 400, /* rows from an exception to the one that it caused */
-    ENTRY_ROWS = 8,
-    SILENT_ROWS = 10,
+    ENTRY_ROWS = 8,    /* that one logged error may go on for */
+    SILENT_ROWS = 10,  /* with no cause before a verdict, for last words to count */
     LAST_WORDS_REACH = 3,
     MESSAGES_READ_IN_FULL = 2000,
     MESSAGES_BEFORE_FLOOD = 10000,
@@ -50,8 +50,9 @@ typedef struct {
     dj_position at;
     dj_row last_plain; /* the last row of several words that was no error */
     dj_position last_plain_at;
-    size_t step_row;
-    bool gave_up;
+    size_t step_row; /* where the current step began */
+    bool gave_up;    /* there has been a verdict */
+
     dj_slice entry_origin; /* the logger's place on the last sure error */
     size_t entry_end;      /* and the row up to which that error's text may go on */
     size_t remarks, messages, frames;

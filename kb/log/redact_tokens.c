@@ -131,7 +131,7 @@ static void credential_at(dj_redactor *r, size_t at, size_t shortest)
     size_t digits = dj_count_of(head, dj_is_digit);
     size_t upper = dj_count_of(head, dj_is_upper);
     bool mixed = upper * 4 >= head.len && dj_count_of(head, dj_is_lower) * 4 >= head.len;
-    if (head.len < shortest || dj_among(head.ptr[0], "/.~%") || is_camel_case(head) ||
+    if (head.len < shortest || dj_among(dj_at(head, 0), "/.~%") || is_camel_case(head) ||
         (!digits && !mixed))
         return;
     if (!looks_generated(head) || dj_at(r->text, at + head.len) == '(')
@@ -196,7 +196,7 @@ static void password(dj_redactor *r, dj_secret_cue cue)
     if (at == DJ_NOWHERE)
         return;
     dj_slice value = head_at(r, at, in_password);
-    if (value.len >= cue.shortest && dj_count_of(value, dj_is_digit) && value.ptr[0] != '$' &&
+    if (value.len >= cue.shortest && dj_count_of(value, dj_is_digit) && dj_at(value, 0) != '$' &&
         !dj_slice_starts(value, DJ_S("0x")) && dj_at(r->text, at + value.len) != '(')
         dj_redactor_hide(r, at, dj_run_end(r->text, at, in_password));
 }

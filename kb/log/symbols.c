@@ -159,9 +159,8 @@ static void keep_name(name *out, dj_slice text)
             return;
         if (dj_among(c, "<[") || (depth && dj_among(c, ">]") && text.ptr[at - 1] != '-'))
             depth += dj_among(c, "<[") ? 1 : -1;
-        else if (depth == 0 && dj_among(c, "(@+"))
-            return;
-        else if (depth == 0 && c == ' ' && !dj_is_alpha(dj_at(text, at + 1)))
+        else if (depth == 0 &&
+                 (dj_among(c, "(@+") || (c == ' ' && !dj_is_alpha(dj_at(text, at + 1)))))
             return;
         else if (depth == 0 && c == ' ')
             out->len = 0;

@@ -136,6 +136,15 @@ static void an_error_in_the_middle_of_a_huge_log_is_found(void **state)
     assert_int_equal(near, 3);
 }
 
+static void a_far_error_comes_before_the_exit_code(void **state)
+{
+    dj_slice body = between_filler(*state, " is done\n", "KeyError: 'sitemap'\n");
+    dj_log log = read_log(
+        *state, dj_arena_format(*state, "%sProcess completed with exit code 1\n", body.ptr));
+    assert_slice(log.errors.items->text, "KeyError: 'sitemap'");
+    assert_int_equal(log.errors.items->role, DJ_ROLE_CAUSE);
+}
+
 static void an_error_in_an_endless_line_is_found(void **state)
 {
     dj_log log = read_log(*state, between_filler(*state, " done ", "KeyError: 'sitemap' "));
@@ -167,6 +176,7 @@ int main(void)
         arena_test(masking_twice_changes_nothing),
         arena_test(paths_addresses_and_times_leave_a_signature_alone),
         arena_test(an_error_in_the_middle_of_a_huge_log_is_found),
+        arena_test(a_far_error_comes_before_the_exit_code),
         arena_test(an_error_in_an_endless_line_is_found),
         arena_test(a_flood_is_counted_and_hides_nothing),
         arena_test(nothing_reads_as_nothing),

@@ -38,8 +38,8 @@ static dj_slice describe(dj_arena *arena, const dj_log *log)
         if (error->stack.count)
             describe_stack(&out, "  at", &error->stack);
     }
-    if (log->stacks.count &&
-        (!log->errors.count || log->stacks.items->items != log->errors.items->stack.items))
+    const dj_error *first = log->errors.items;
+    if (log->stacks.count && (!first || log->stacks.items->items != first->stack.items))
         describe_stack(&out, "first stack:", log->stacks.items);
     dj_buf_add(&out, DJ_S("kinds: "));
     DJ_EACH (line, &log->lines)
