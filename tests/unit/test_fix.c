@@ -28,7 +28,7 @@ static dj_slice take_section(dj_slice *rest, const char *until)
 
 static dj_post read_post(dj_arena *arena, dj_slice text, int position)
 {
-    dj_post post = {.created_at = FIRST_POST_TIME + (position + 1) * DJ_DAY};
+    dj_post post = {.created_at = FIRST_POST_TIME + (int64_t)(position + 1) * DJ_DAY};
     post.url = dj_arena_format(arena, "https://forge.example/o/n/issues/1#post%d", position);
     dj_slice header;
     assert_true(dj_take_line(&header, &text) && dj_take_word(&post.author, &header));
