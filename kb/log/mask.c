@@ -46,14 +46,21 @@ static bool joins_values(char c)
     return dj_among(c, " ,.:;-+/x*?");
 }
 
+/* Not a hyphen, nor the end of a rule of dashes. */
+static bool ends_in_sign(dj_slice text)
+{
+    char before = dj_at(text, text.len - 2);
+    return dj_among(dj_at(text, text.len - 1), "-+") && !dj_is_word(before) &&
+           !dj_among(before, "-+");
+}
+
 /* Stands for the text up to `end`, and joins a value just before it. */
 static void put_value(masker *m, size_t end)
 {
     size_t joint = dj_run_start(written(m), m->len, 3, joins_values);
     if (dj_at(written(m), joint - 1) == '#')
         m->len = joint - 1;
-    else if (dj_among(dj_at(written(m), m->len - 1), "-+") &&
-             !dj_is_word(dj_at(written(m), m->len - 2)))
+    else if (ends_in_sign(written(m)))
         m->len--;
     m->out[m->len++] = '#';
     m->at = end;
