@@ -5,16 +5,67 @@
 
 /* Set in a transition that leads to a state where some phrase ends. */
 static const uint32_t FINDS = 1U << 31;
+/* Set in one that leads at most one byte into any phrase. */
+static const uint32_t SHALLOW = 1U << 30;
+
+/*
+ * Each step of the automaton waits for the one before it. So while it has got nowhere, a sieve
+ * whose steps do not wait runs ahead to the next place where some phrase could begin.
+ */
+enum {
+    SIEVE_BITS = 14,
+    SIEVE_BYTES = 4,
+    BEGINS_LONG = 1,
+    BEGINS_SHORT = 2
+};
 
 /* A state is named by the offset of its row in `next`, and a phrase by its index plus one. */
 struct dj_phrases {
     uint8_t column[256]; /* 0 for every byte that is in no phrase */
+    uint8_t sieve[1 << SIEVE_BITS];
+    bool has_short; /* phrases of one or two bytes, which the sieve knows by two */
     uint32_t columns;
     uint32_t *next;
     uint32_t *first_phrase; /* by row: the longest phrase that ends here */
     uint32_t *next_phrase;  /* by phrase: the next that ends wherever this one does */
     uint32_t *length;       /* by phrase */
 };
+
+/* Setting bit 5 of every byte folds case, and confuses some other bytes, which is harmless. */
+static inline size_t sieve_slot(uint32_t bytes)
+{
+    return (bytes | 0x20202020U) * 0x9E3779B1U >> (32 - SIEVE_BITS);
+}
+
+static inline uint32_t four_bytes(const uint8_t *at)
+{
+    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+/* A phrase of one byte or of three is entered with every byte that could follow it. */
+static void add_to_sieve(dj_phrases *set, dj_slice phrase)
+{
+    uint8_t start[SIEVE_BYTES] = {0};
+    size_t known = DJ_MIN(phrase.len, (size_t)SIEVE_BYTES);
+    memcpy(start, phrase.ptr, known);
+    set->has_short |= known <= 2;
+    for (unsigned next = 0; next <= (known % 2 ? UINT8_MAX : 0); next++) {
+        if (known % 2)
+            start[known] = (uint8_t)next;
+        set->sieve[sieve_slot(four_bytes(start))] |= known <= 2 ? BEGINS_SHORT : BEGINS_LONG;
+    }
+}
+
+static size_t sift(const dj_phrases *set, const uint8_t *text, size_t at, size_t length)
+{
+    for (; at + SIEVE_BYTES <= length; at++) {
+        uint32_t bytes = four_bytes(text + at);
+        if (set->sieve[sieve_slot(bytes)] & BEGINS_LONG ||
+            (set->has_short && set->sieve[sieve_slot(bytes & UINT16_MAX)] & BEGINS_SHORT))
+            break;
+    }
+    return at;
+}
 
 static size_t assign_columns(dj_phrases *set, const dj_slice *phrases, size_t count)
 {
@@ -47,6 +98,7 @@ static uint32_t build_trie(dj_phrases *set, const dj_slice *phrases, size_t coun
         }
         if (state == 0)
             continue;
+        add_to_sieve(set, phrases[i]);
         set->length[i + 1] = (uint32_t)phrases[i].len;
         set->next_phrase[i + 1] = set->first_phrase[state / set->columns];
         set->first_phrase[state / set->columns] = (uint32_t)i + 1;
@@ -74,15 +126,16 @@ static void complete_transitions(dj_phrases *set, uint32_t rows)
     for (uint32_t head = 0, tail = 1; head < tail; head++) {
         for (uint32_t column = 0; column < set->columns; column++) {
             uint32_t *next = &set->next[queue[head].state + column];
-            uint32_t fallback = head ? set->next[queue[head].suffix + column] : 0;
+            uint32_t fallback = head ? set->next[queue[head].suffix + column] : SHALLOW;
             if (!*next) {
                 *next = fallback;
                 continue;
             }
             queue[tail].state = *next;
-            queue[tail++].suffix = fallback & ~FINDS;
-            if (inherit_phrases(set, *next, fallback & ~FINDS))
-                *next |= FINDS;
+            queue[tail].suffix = fallback & ~(FINDS | SHALLOW);
+            *next |= (inherit_phrases(set, *next, queue[tail].suffix) ? FINDS : 0) |
+                     (head ? 0 : SHALLOW);
+            tail++;
         }
     }
     free(queue);
@@ -124,18 +177,32 @@ dj_phrase_scan dj_phrases_scan(const dj_phrases *phrases, dj_slice text)
     return (dj_phrase_scan){.phrases = phrases, .text = text};
 }
 
+/* Moves to the next place where a phrase ends; false at the end of the text. */
+static bool advance(dj_phrase_scan *scan)
+{
+    const dj_phrases *set = scan->phrases;
+    const uint8_t *text = (const uint8_t *)scan->text.ptr;
+    size_t length = scan->text.len;
+    size_t at = scan->end;
+    uint32_t state = scan->state;
+    while (at < length && !(state & FINDS)) {
+        if (state == 0 || state & SHALLOW) {
+            at = sift(set, text, state ? at - 1 : at, length);
+            state = set->next[set->column[text[at++]]] & ~SHALLOW;
+        }
+        while (at < length && !(state & (FINDS | SHALLOW)))
+            state = set->next[state + set->column[text[at++]]];
+    }
+    scan->state = state & ~(FINDS | SHALLOW);
+    scan->end = at;
+    return state & FINDS;
+}
+
 bool dj_phrases_next(dj_phrase_scan *scan)
 {
     const dj_phrases *set = scan->phrases;
     if (!scan->pending) {
-        const uint8_t *text = (const uint8_t *)scan->text.ptr;
-        uint32_t state = scan->state;
-        size_t at = scan->end;
-        while (at < scan->text.len && !(state & FINDS))
-            state = set->next[state + set->column[text[at++]]];
-        scan->state = state & ~FINDS;
-        scan->end = at;
-        if (!(state & FINDS))
+        if (!advance(scan))
             return false;
         scan->pending = set->first_phrase[scan->state / set->columns];
     }

@@ -79,6 +79,7 @@ void dj_digest_thread(dj_digest *out, dj_arena *arena, const dj_thread *thread)
     dj_error_origin origins[DJ_MAX_RECORD_ERRORS];
     dj_record_text text = {&title, logs, thread->comments.count + 1, thread->labels};
     dj_record_make(&record, origins, &scratch, &text);
+    record.closed = dj_slice_equal(thread->state, DJ_S("closed"));
     const cJSON *fixes = dj_fix_find(&scratch, thread, logs);
     *out = (dj_digest){
         .record = dj_record_pack(arena, &record),

@@ -1,24 +1,28 @@
-/* A record as bytes: five counts, then its lists, those with the widest alignment first. */
+/* A record as bytes: a header of counts, then its lists, those with the widest alignment first. */
 #include "kb/index/record.h"
 
 typedef struct {
-    uint32_t terms, errors, error_words, stacks, frames;
+    uint32_t terms, errors, error_words, stacks, frames, words, closed;
 } counts;
 
 static size_t packed_size(const counts *n)
 {
     return sizeof *n + n->terms * (sizeof(uint32_t) + sizeof(dj_term_use)) +
            n->errors * sizeof(dj_record_error) + n->error_words * sizeof(uint32_t) +
-           n->stacks * sizeof(dj_record_stack) + n->frames * sizeof(dj_record_frame);
+           n->stacks * sizeof(dj_record_stack) + n->frames * sizeof(uint32_t);
 }
 
 #define PUT(at, span) mempcpy(at, (span).items, (span).count * sizeof *(span).items)
 
 dj_slice dj_record_pack(dj_arena *arena, const dj_record *record)
 {
-    counts n = {(uint32_t)record->terms.count, (uint32_t)record->errors.count,
-                (uint32_t)record->error_words.count, (uint32_t)record->stacks.count,
-                (uint32_t)record->frames.count};
+    counts n = {(uint32_t)record->terms.count,
+                (uint32_t)record->errors.count,
+                (uint32_t)record->error_words.count,
+                (uint32_t)record->stacks.count,
+                (uint32_t)record->frames.count,
+                record->words,
+                record->closed};
     char *bytes = dj_arena_bytes(arena, packed_size(&n));
     void *at = mempcpy(bytes, &n, sizeof n);
     at = PUT(at, record->terms);
@@ -63,6 +67,8 @@ bool dj_record_unpack(dj_record *out, dj_arena *arena, dj_slice packed)
     TAKE(at, record.stacks, n.stacks);
     record.uses.items = (const void *)at;
     record.uses.count = n.terms;
+    record.words = n.words;
+    record.closed = n.closed != 0;
     if (!is_within_limits(&record))
         return false;
     *out = record;

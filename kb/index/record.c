@@ -25,7 +25,7 @@ typedef struct {
     dj_record_error errors[DJ_MAX_RECORD_ERRORS];
     uint32_t error_words[DJ_MAX_RECORD_ERRORS * DJ_MAX_ERROR_WORDS];
     dj_record_stack stacks[DJ_MAX_RECORD_STACKS];
-    dj_record_frame frames[DJ_MAX_RECORD_STACKS * DJ_MAX_RECORD_FRAMES];
+    uint32_t frames[DJ_MAX_RECORD_STACKS * DJ_MAX_RECORD_FRAMES];
     dj_record record;
 } builder;
 
@@ -44,6 +44,7 @@ static void add_term(builder *b, uint32_t term, dj_term_kind kind, unsigned zone
     }
     dj_term_use *use = &b->uses[b->slots[slot] - 1];
     use->zones |= zones;
+    b->record.words += kind == DJ_TERM_WORD && use->count < UINT8_MAX;
     use->count += use->count < UINT8_MAX;
 }
 
@@ -150,33 +151,23 @@ static void add_errors(builder *b, dj_error_origin *origins, const dj_log *log, 
     }
 }
 
-static uint32_t name_term(dj_slice name)
-{
-    return name.len ? term_of(DJ_TERM_FRAME, dj_hash(name)) : 0;
-}
-
-static bool repeats(const dj_record_frame *frames, size_t count, dj_record_frame frame)
-{
-    return count && frames[count - 1].function == frame.function &&
-           frames[count - 1].file == frame.file;
-}
-
 /* A function that calls itself is kept once: the depth of a recursion says nothing. */
 static void add_stack(builder *b, const dj_stack *stack, unsigned zones)
 {
-    dj_record_frame *frames = b->frames + b->record.frames.count;
+    uint32_t *frames = b->frames + b->record.frames.count;
     size_t count = 0;
     uint32_t callee = 0;
     for (size_t i = 0; i < stack->count && count < DJ_MAX_RECORD_FRAMES; i++) {
-        dj_record_frame frame = {name_term(stack->items[i].function),
-                                 name_term(stack->items[i].file)};
-        if (repeats(frames, count, frame) || (!frame.function && !frame.file))
+        const dj_frame *frame = &stack->items[i];
+        dj_slice name = frame->function.len ? frame->function : frame->file;
+        uint32_t term = term_of(DJ_TERM_FRAME, dj_hash(name));
+        if (name.len == 0 || (count && frames[count - 1] == term))
             continue;
-        frames[count++] = frame;
-        add_term(b, frame.function ? frame.function : frame.file, DJ_TERM_FRAME, zones);
-        if (callee && frame.function)
-            add_term(b, dj_hash_pair(callee, frame.function), DJ_TERM_CALL, zones);
-        callee = frame.function ? frame.function : callee;
+        frames[count++] = term;
+        add_term(b, term, DJ_TERM_FRAME, zones);
+        if (callee && frame->function.len)
+            add_term(b, dj_hash_pair(callee, term), DJ_TERM_CALL, zones);
+        callee = frame->function.len ? term : callee;
     }
     if (count == 0)
         return;
@@ -226,8 +217,12 @@ void dj_record_make(dj_record *out, dj_error_origin origins[DJ_MAX_RECORD_ERRORS
 {
     builder *b = (builder *)(void *)dj_arena_bytes(arena, sizeof *b);
     memset(b->slots, 0, sizeof b->slots);
-    b->record = (dj_record){{b->terms, 0},       {b->uses, 0},   {b->errors, 0},
-                            {b->error_words, 0}, {b->stacks, 0}, {b->frames, 0}};
+    b->record = (dj_record){.terms.items = b->terms,
+                            .uses.items = b->uses,
+                            .errors.items = b->errors,
+                            .error_words.items = b->error_words,
+                            .stacks.items = b->stacks,
+                            .frames.items = b->frames};
     add_line(b, text->title->text, DJ_IN_TITLE | DJ_IN_OPENING);
     for (size_t i = 0; i < text->log_count; i++) {
         add_errors(b, origins, &text->logs[i], i);
@@ -241,4 +236,13 @@ void dj_record_make(dj_record *out, dj_error_origin origins[DJ_MAX_RECORD_ERRORS
         add_line(b, *label, DJ_IN_PROSE);
     b->record.uses.count = b->record.terms.count;
     *out = b->record;
+}
+
+bool dj_record_error_is_topic(const dj_record *record, size_t index)
+{
+    const dj_record_error *error = &record->errors.items[index];
+    DJ_EACH (other, &record->errors)
+        if (other->in_opening && !other->generic && other->role < error->role)
+            return false;
+    return error->in_opening;
 }

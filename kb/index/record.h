@@ -47,11 +47,6 @@ typedef struct {
     uint8_t role, generic, in_opening, unused;
 } dj_record_error;
 
-/* Hashes of the function and of its file; 0 when unknown. */
-typedef struct {
-    uint32_t function, file;
-} dj_record_frame;
-
 typedef struct {
     uint16_t first_frame, frame_count; /* in `frames`, innermost first */
 } dj_record_stack;
@@ -63,12 +58,14 @@ typedef struct {
     }
 
 typedef struct {
-    DJ_SPAN(uint32_t) terms;   /* distinct */
+    uint32_t words;            /* how many it has, repeats included */
+    bool closed;               /* the thread is */
+    DJ_SPAN(uint32_t) terms;   /* distinct, the title's first */
     DJ_SPAN(dj_term_use) uses; /* one a term */
     DJ_SPAN(dj_record_error) errors;
     DJ_SPAN(uint32_t) error_words;
     DJ_SPAN(dj_record_stack) stacks;
-    DJ_SPAN(dj_record_frame) frames;
+    DJ_SPAN(uint32_t) frames; /* terms: of the function or, if it has no name, of its library */
 } dj_record;
 
 /* The text to boil down. Logs after the first are comments; the title is read as a log too. */
@@ -88,6 +85,12 @@ typedef struct {
 /* `origins` gets one for each of the record's errors. Errors whose role is noise are left out. */
 void dj_record_make(dj_record *out, dj_error_origin origins[DJ_MAX_RECORD_ERRORS], dj_arena *arena,
                     const dj_record_text *text);
+
+/*
+ * Whether that error is what the text is about: it is in the opening post, and no error there
+ * that says something has a more telling role.
+ */
+bool dj_record_error_is_topic(const dj_record *record, size_t index);
 
 /* In this machine's byte order: the store rebuilds what a machine of the other kind wrote. */
 dj_slice dj_record_pack(dj_arena *arena, const dj_record *record);

@@ -11,25 +11,29 @@
 #include <math.h>
 
 enum {
-    MOST_TERMS = 64,
-    MOST_POSTINGS = 4000,
-    MOST_POSTINGS_A_TERM = 1000,
-    TYPICAL_LENGTH = 200
+    MOST_TERMS = 48,
+    MOST_POSTINGS = 6000,
+    MOST_POSTINGS_A_TERM = 1000
 };
+
+/* A long thread has many terms by chance. The ranker prefers open threads, so they are favoured
+ * here. */
+static const float TYPICAL_LENGTH = 200;
+static const float LENGTH_POWER = 0.7F;
+static const float IF_CLOSED = 0.7F;
 
 typedef struct {
     uint32_t term, threads;
-    float weight, priority;
+    float weight;
 } lookup;
 
 typedef DJ_ARRAY(lookup) lookups;
 
-static int by_priority(const void *left, const void *right)
+static int by_weight(const void *left, const void *right)
 {
     const lookup *a = left;
     const lookup *b = right;
-    return a->priority != b->priority ? DJ_ORDER(b->priority, a->priority)
-                                      : DJ_ORDER(a->term, b->term);
+    return a->weight != b->weight ? DJ_ORDER(b->weight, a->weight) : DJ_ORDER(a->term, b->term);
 }
 
 static int by_score(const void *left, const void *right)
@@ -40,11 +44,13 @@ static int by_score(const void *left, const void *right)
                                 : DJ_ORDER(b->thread_id, a->thread_id);
 }
 
+/* Pairs count for little each: a long message has dozens, and they all lead to the same threads. */
 static float emphasis_of(dj_term_use use)
 {
-    float place = use.zones & DJ_IN_TITLE ? 3.0F : use.zones & DJ_IN_ERROR ? 2.0F : 1.0F;
-    float kind = use.kind == DJ_TERM_ERROR ? 2.0F : use.kind == DJ_TERM_WORD ? 1.0F : 0.5F;
-    return place * kind * (1 + 0.5F * logf(use.count));
+    const float in_title = 3, in_error = 1.2F, signature = 3, phrase = 0.3F, repeated = 0.5F;
+    float place = use.zones & DJ_IN_TITLE ? in_title : use.zones & DJ_IN_ERROR ? in_error : 1;
+    float kind = use.kind == DJ_TERM_ERROR ? signature : use.kind == DJ_TERM_WORD ? 1 : phrase;
+    return place * kind * (1 + repeated * logf(use.count));
 }
 
 static lookups plan(dj_arena *arena, const dj_report *report)
@@ -54,11 +60,11 @@ static lookups plan(dj_arena *arena, const dj_report *report)
         const dj_report_term *term = &report->terms[i];
         uint32_t threads =
             dj_term_is_indexed(term->use) ? dj_rarity_threads(&report->rarity, term->term) : 0;
-        float weight = emphasis_of(term->use) * term->rarity * term->rarity;
+        float weight = emphasis_of(term->use) * term->rarity;
         if (threads)
-            *DJ_PUSH(arena, &list) = (lookup){term->term, threads, weight, weight};
+            *DJ_PUSH(arena, &list) = (lookup){term->term, threads, weight};
     }
-    DJ_SORT(&list, by_priority);
+    DJ_SORT(&list, by_weight);
     return list;
 }
 
@@ -68,7 +74,8 @@ static void tally(dj_candidates *found, dj_map *places, dj_arena *arena,
     DJ_EACH (posting, postings) {
         uint32_t *place = dj_map_at(places, arena, (uint64_t)posting->thread_id);
         if (!*place) {
-            *DJ_PUSH(arena, found) = (dj_candidate){posting->thread_id, 0, posting->length};
+            *DJ_PUSH(arena, found) =
+                (dj_candidate){posting->thread_id, 0, posting->length, posting->closed};
             *place = (uint32_t)found->count;
         }
         found->items[*place - 1].score += weight;
@@ -96,7 +103,8 @@ dj_candidates dj_candidates_find(dj_arena *arena, dj_db *db, const dj_report *re
         terms++;
     }
     DJ_EACH (candidate, &found)
-        candidate->score /= powf((float)(candidate->length + TYPICAL_LENGTH), 0.5F);
+        candidate->score *= (candidate->closed ? IF_CLOSED : 1) /
+                            powf((float)candidate->length + TYPICAL_LENGTH, LENGTH_POWER);
     DJ_SORT(&found, by_score);
     found.count = DJ_MIN(found.count, most);
     return found;

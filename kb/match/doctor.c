@@ -18,7 +18,8 @@ static void add_faults(cJSON *problems, dj_arena *arena, dj_db *db, const cJSON 
     for (size_t c = 0; c < DJ_COUNT(catalogs); c++) {
         for (size_t i = 0; i < catalogs[c]->count; i++) {
             const dj_entry *entry = &catalogs[c]->entries[i];
-            dj_findings faults = dj_entry_faults(entry, &(dj_scene){.arena = arena, .facts = facts});
+            dj_findings faults =
+                dj_entry_faults(entry, &(dj_scene){.arena = arena, .facts = facts});
             DJ_EACH (fault, &faults) {
                 dj_repo repo = {0};
                 if (is_listed(problems, fault->reason) ||
@@ -41,16 +42,19 @@ static void add_silent_driver(cJSON *problems, dj_arena *arena, const cJSON *fac
     for (size_t i = 0; i < DJ_COUNT(libraries) && !dj_facts_show_no_gpu(facts); i++) {
         dj_slice state = dj_json_get_text(facts, libraries[i][0]);
         int code = (int)dj_json_get_int(facts, libraries[i][1]);
-        bool is_stuck = dj_slice_equal(state, DJ_S("hung")) || dj_slice_equal(state, DJ_S("crashed"));
+        bool is_stuck =
+            dj_slice_equal(state, DJ_S("hung")) || dj_slice_equal(state, DJ_S("crashed"));
         if (!is_stuck && (!code || problems->child))
             continue;
         cJSON *problem = dj_json_add_object(problems, NULL);
         dj_json_add_string(problem, "title", "The NVIDIA driver does not answer properly");
-        dj_json_add_text(problem, "reason",
-                         is_stuck ? dj_arena_format(arena, "%s %.*s when it was asked for the GPUs.",
-                                                    libraries[i][2], DJ_FMT(state))
-                                  : dj_arena_format(arena, "%s fails with error %d.", libraries[i][2], code));
-        dj_cause advice = {.fix = DJ_S("Look for NVRM and Xid lines in the kernel's log, and reboot.")};
+        dj_json_add_text(
+            problem, "reason",
+            is_stuck ? dj_arena_format(arena, "%s %.*s when it was asked for the GPUs.",
+                                       libraries[i][2], DJ_FMT(state))
+                     : dj_arena_format(arena, "%s fails with error %d.", libraries[i][2], code));
+        dj_cause advice = {
+            .fix = DJ_S("Look for NVRM and Xid lines in the kernel's log, and reboot.")};
         *DJ_PUSH(arena, &advice.commands) = DJ_S("sudo dmesg | grep -e NVRM -e Xid");
         dj_json_add(problem, "fix", dj_cause_fix_json(arena, &advice));
     }
@@ -78,8 +82,9 @@ cJSON *dj_doctor(dj_arena *arena, dj_db *db, const cJSON *probe)
     add_silent_driver(problems, arena, facts);
 
     if (dj_slice_equal(dj_json_get_text(facts, "slurm"), DJ_S("login")))
-        dj_json_add_string(notes, NULL, "This is a cluster's login node. To check a GPU node: "
-                                        "srun --gres=gpu:1 dejalog doctor");
+        dj_json_add_string(notes, NULL,
+                           "This is a cluster's login node. To check a GPU node: "
+                           "srun --gres=gpu:1 dejalog doctor");
     else if (dj_facts_show_no_gpu(facts))
         dj_json_add_string(notes, NULL, "This machine has no GPU.");
     return report;

@@ -3,6 +3,8 @@
 #include "kb/base/date.h"
 #include "kb/base/hash.h"
 #include "kb/rank/model.h"
+#include "kb/store/feedback.h"
+#include "kb/store/rulings.h"
 
 #include <math.h>
 
@@ -18,7 +20,7 @@ static members measure(const dj_scope *scope, const dj_report *report,
                        const dj_candidates *candidates)
 {
     members list = {DJ_NEW(scope->arena, member, candidates->count), 0, candidates->count};
-    const dj_overlap_totals *totals = dj_overlap_totals_of(scope->arena, report);
+    const dj_overlap_plan *plan = dj_overlap_plan_for(scope->arena, report);
     DJ_EACH (candidate, candidates) {
         member *next = &list.items[list.count];
         dj_record record;
@@ -26,7 +28,7 @@ static members measure(const dj_scope *scope, const dj_report *report,
             !dj_scope_has(scope, next->profile.key) ||
             !dj_profile_record(&record, scope->arena, scope->db, candidate->thread_id))
             continue;
-        dj_measure_overlap(&next->likeness, report, totals, &record);
+        dj_measure_overlap(&next->likeness, plan, &record);
         dj_measure_errors(&next->likeness, report, &record);
         dj_measure_stacks(&next->likeness, report, &record);
         list.count++;
@@ -38,9 +40,8 @@ static members measure(const dj_scope *scope, const dj_report *report,
 static void join(dj_ranked *family, const member *joining)
 {
     const dj_signals *theirs = &joining->likeness.signals;
-    for (size_t i = 0; i < DJ_LIKENESS_SIGNALS; i++)
+    for (size_t i = 0; i < DJ_END_OF_LIKENESS; i++)
         family->signals.all[i] = DJ_MAX(family->signals.all[i], theirs->all[i]);
-    family->signals.siblings++;
 }
 
 static dj_ranking fold(const dj_scope *scope, members *list)
@@ -63,33 +64,33 @@ static dj_ranking fold(const dj_scope *scope, members *list)
     return families;
 }
 
-/* How many other families have each of the report's errors, or all but. */
-static void count_sharers(size_t sharers[DJ_REPORT_ERRORS], const members *list)
+static dj_crowd crowd_of(dj_arena *arena, const dj_report *report, const members *list)
 {
-    const float alike = 0.9F;
-    for (size_t e = 0; e < DJ_REPORT_ERRORS; e++) {
-        sharers[e] = 0;
-        DJ_EACH (one, list)
-            sharers[e] += one->likeness.pairs[e].likeness >= alike &&
-                          one->profile.id == one->family->original.id;
-    }
+    DJ_ARRAY(const dj_likeness *) originals = {0};
+    DJ_EACH (one, list)
+        if (one->profile.id == one->family->original.id)
+            *DJ_PUSH(arena, &originals) = &one->likeness;
+    return dj_crowd_of(report, originals.items, originals.count);
 }
 
-static void choose_witnesses(const dj_report *report, const members *list)
+/* Each family gets the level of its best member. A member's own signals hold only its text. */
+static void choose_witnesses(dj_arena *arena, const dj_report *report, const members *list)
 {
-    size_t sharers[DJ_REPORT_ERRORS];
-    count_sharers(sharers, list);
+    dj_crowd crowd = crowd_of(arena, report, list);
+    float best = -INFINITY;
+    DJ_EACH (one, list)
+        best = fmaxf(best, dj_model_score(report->kind, &one->likeness.signals));
     DJ_EACH (one, list) {
         dj_ranked *family = one->family;
-        dj_level level = dj_level_of(report, &one->likeness, sharers);
         float score = dj_model_score(report->kind, &one->likeness.signals);
+        dj_level level = dj_level_of(report, &crowd, &one->likeness, best - score);
         if (family->witness.id &&
-            (level != family->level ? level < family->level : score <= family->score))
+            (level != family->level ? level < family->level : score <= family->text_score))
             continue;
         family->witness = one->profile;
         family->likeness = one->likeness;
         family->level = level;
-        family->score = score;
+        family->text_score = score;
     }
 }
 
@@ -116,48 +117,75 @@ static void measure_family(dj_ranked *family, int64_t now)
         fix = DJ_MAX(fix, duplicate->fix);
     }
     s->length = witness->length;
-    s->both_errors = witness->both_errors;
-    s->both_stacks = witness->both_stacks;
-    s->no_errors = witness->no_errors;
-    s->siblings = logf(s->siblings);
+    s->both_have_errors = witness->both_have_errors;
+    s->both_have_stacks = witness->both_have_stacks;
     s->duplicates = log1pf((float)family->duplicates.count);
     s->comments = log1pf((float)original->comments);
     s->age = time_since(newest, now);
-    s->fresh = newest ? expf(-(float)DJ_MAX(now - newest, 0) / (3 * DJ_DAY)) : 0;
     s->idle = time_since(active, now);
     s->open = (float)original->open - (float)original->closed;
     s->closed_for = original->closed ? time_since(original->closed_at, now) : 0;
-    s->has_fix = fix == DJ_FIX_CONFIRMED;
-    s->orphan = original->original.number != 0;
+    s->confirmed_fix = fix == DJ_FIX_CONFIRMED;
 }
 
-static int by_score(const void *left, const void *right)
+static int by_level_and_score(const void *left, const void *right)
 {
     const dj_ranked *a = *(dj_ranked *const *)left;
     const dj_ranked *b = *(dj_ranked *const *)right;
+    if (a->level != b->level)
+        return DJ_ORDER(b->level, a->level);
     if (a->score != b->score)
         return DJ_ORDER(b->score, a->score);
-    return DJ_ORDER(a->original.key.number, b->original.key.number);
+    if (a->original.key.number != b->original.key.number)
+        return DJ_ORDER(a->original.key.number, b->original.key.number);
+    return DJ_ORDER(a->original.id, b->original.id);
 }
 
-static int by_level(const void *left, const void *right)
+/* What decides between matches that are equally good. */
+static int worth_of(const dj_scope *scope, const dj_ranked *family)
 {
-    const dj_ranked *a = *(dj_ranked *const *)left;
-    const dj_ranked *b = *(dj_ranked *const *)right;
-    return a->level != b->level ? DJ_ORDER(b->level, a->level) : by_score(left, right);
+    dj_feedback said =
+        dj_feedback_get(scope->db, (dj_feedback_target){.thread = family->original.key});
+    dj_marks marks = dj_marks_of(scope->arena, scope->db, family->original.key);
+    bool by_maintainer = dj_marks_rule_on_fix(&marks);
+    bool confirmed = family->signals.confirmed_fix > 0;
+    return 8 * (confirmed && by_maintainer) + 4 * confirmed + DJ_ORDER(said.fixed, said.not_mine);
 }
 
-static void add_confidence(dj_ranking *families, dj_arena *arena, dj_report_kind kind)
+/*
+ * The model prefers an open thread, as maintainers do when they link. A reader wants the solved
+ * one, so of those whose text fits about as well as the first's, the one with the best fix leads.
+ */
+static void lead_with_a_fix(const dj_scope *scope, dj_ranking *families)
 {
-    float *scores = DJ_NEW(arena, float, families->count);
-    DJ_SORT(families, by_score);
-    for (size_t i = 0; i < families->count; i++)
-        scores[i] = families->items[i]->score;
-    double best = families->count ? dj_model_confidence(kind, &families->items[0]->signals, scores,
-                                                        families->count)
-                                  : 0;
+    const float equally_good = 1;
+    const dj_ranked *first = families->items[0];
+    size_t best = 0;
+    for (size_t i = 1; first->level != DJ_LEVEL_WEAK && i < families->count; i++) {
+        const dj_ranked *rival = families->items[i];
+        if (rival->level == first->level && rival->text_score >= first->text_score - equally_good &&
+            worth_of(scope, rival) > worth_of(scope, families->items[best]))
+            best = i;
+    }
+    dj_ranked *leader = families->items[best];
+    memmove(families->items + 1, families->items, best * sizeof *families->items);
+    families->items[0] = leader;
+}
+
+/* The model gives the first one's. The rest fall with their scores, and never rise down the list.
+ */
+static void add_confidence(dj_ranking *families, dj_report_kind kind)
+{
+    const dj_ranked *first = families->items[0];
+    double rivals = 0;
     DJ_EACH (family, families)
-        (*family)->confidence = best * exp((*family)->score - scores[0]);
+        rivals += exp((*family)->score - first->score);
+    double leading =
+        dj_model_confidence(kind, &(dj_leader){&first->signals, first->level, 1 / rivals});
+    double ceiling = leading;
+    DJ_EACH (family, families)
+        ceiling = (*family)->confidence =
+            fmin(ceiling, leading * exp((*family)->score - first->score));
 }
 
 static bool is_among(const dj_thread_keys *keys, dj_thread_key wanted)
@@ -174,7 +202,7 @@ dj_ranking dj_rank(const dj_scope *scope, const dj_report *report, const dj_cand
     members list = measure(scope, report, candidates);
     dj_ranking folded = fold(scope, &list);
     dj_ranking families = {0};
-    choose_witnesses(report, &list);
+    choose_witnesses(scope->arena, report, &list);
     DJ_EACH (each, &folded) {
         dj_ranked *family = *each;
         if (is_among(refused, family->original.key) || is_among(refused, family->witness.key))
@@ -183,7 +211,10 @@ dj_ranking dj_rank(const dj_scope *scope, const dj_report *report, const dj_cand
         family->score = dj_model_score(report->kind, &family->signals);
         *DJ_PUSH(scope->arena, &families) = family;
     }
-    add_confidence(&families, scope->arena, report->kind);
-    DJ_SORT(&families, by_level);
+    if (families.count) {
+        DJ_SORT(&families, by_level_and_score);
+        lead_with_a_fix(scope, &families);
+        add_confidence(&families, report->kind);
+    }
     return families;
 }

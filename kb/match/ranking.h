@@ -12,6 +12,7 @@ typedef struct {
     dj_profile witness;   /* the member whose own text is most like the report */
     dj_likeness likeness; /* the witness's */
     dj_signals signals;   /* of the family: the best of each over its members */
+    float text_score;     /* the witness's, from its text alone */
     float score;
     double confidence;
     dj_level level;
@@ -19,7 +20,7 @@ typedef struct {
 
 typedef DJ_ARRAY(dj_ranked *) dj_ranking;
 
-/* By level, then by confidence. Families with a thread whose key is in `refused` are left out. */
+/* By level, then by score. Families with a thread whose key is in `refused` are left out. */
 typedef DJ_ARRAY(dj_thread_key) dj_thread_keys;
 dj_ranking dj_rank(const dj_scope *scope, const dj_report *report, const dj_candidates *candidates,
                    const dj_thread_keys *refused);

@@ -1,4 +1,41 @@
+/*
+ * Levels come from rules, not from the fitted model. The model learns which thread a tracker's
+ * maintainers would link to, and they leave most true duplicates unlinked; a level has to say
+ * whether the fault is the same, and mean that in a base of any size.
+ *
+ * The thresholds lie on a plateau of the benchmark: moving any by a fifth changes little.
+ */
 #include "kb/rank/level.h"
+
+/* Two messages are the same, or nearly, at these cosines. */
+static const float SAME_MESSAGE = 0.85F;
+static const float LIKE_MESSAGE = 0.7F;
+/* The weight of shared words: of a name or two, of a distinctive message, of a long one. */
+static const float SOME_MASS = 0.5F;
+static const float TELLING_MASS = 0.8F;
+static const float AMPLE_MASS = 1.75F;
+/* A word this rare names something: a symbol, a library's version, an operator. */
+static const float NAME_RARITY = 0.6F;
+static const float SUBJECT_RARITY = 0.5F;
+
+static const float SAME_STACK = 0.8F;
+static const float LIKE_STACK = 0.5F;
+static const float TELLING_STACK_MASS = 1.2F;
+
+/* Shares of the report's word pairs and title, and of the thread's title. */
+static const float SAME_TEXT = 0.9F;
+static const float LIKE_TEXT = 0.6F;
+static const float LIKE_TITLE = 0.8F;
+static const float MUCH_OF_THEIR_TITLE = 0.4F;
+
+/* In the model's score. Another thread that fits this much better leaves this one in doubt. */
+static const float FAR_BEHIND = 1.5F;
+
+enum {
+    MANY_NAMED_SUBJECTS = 3,
+    MANY_SUBJECTS = 6,
+    MANY_STACKS = 3
+};
 
 const char *dj_level_name(dj_level level)
 {
@@ -6,17 +43,101 @@ const char *dj_level_name(dj_level level)
     return names[level];
 }
 
-dj_level dj_level_of(const dj_report *report, const dj_likeness *likeness,
-                     const size_t sharers[DJ_REPORT_ERRORS])
+static bool shares_error(const dj_likeness *thread, size_t error)
 {
-    const dj_error_pair *pair = &likeness->pairs[likeness->best_pair];
-    bool telling = pair->likeness > 0 && !report->record.errors.items[pair->yours].generic;
-    if (telling && pair->likeness >= 0.85F && pair->mass >= 1 && sharers[pair->yours] <= 4)
+    return thread->pairs[error].likeness >= SAME_MESSAGE;
+}
+
+/* Threads disagree when their titles, beyond the error itself, are about different things. */
+static bool is_common(const dj_likeness *const *threads, size_t count, size_t error)
+{
+    size_t subjects = 0;
+    size_t named = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = shares_error(threads[i], error) && threads[i]->subject.term;
+        for (size_t j = 0; is_new && j < i; j++)
+            is_new = !shares_error(threads[j], error) ||
+                     threads[j]->subject.term != threads[i]->subject.term;
+        subjects += is_new;
+        named +=
+            is_new && threads[i]->subject.rarity >= NAME_RARITY && !threads[i]->subject.in_report;
+    }
+    return subjects >= MANY_SUBJECTS || named >= MANY_NAMED_SUBJECTS;
+}
+
+dj_crowd dj_crowd_of(const dj_report *report, const dj_likeness *const *threads, size_t count)
+{
+    dj_crowd crowd = {0};
+    size_t same_stacks = 0;
+    for (size_t e = 0; e < report->compared_errors; e++)
+        crowd.error_is_common[e] = is_common(threads, count, e);
+    for (size_t i = 0; i < count; i++)
+        same_stacks += threads[i]->signals.stack >= SAME_STACK;
+    crowd.stack_is_common = same_stacks >= MANY_STACKS;
+    return crowd;
+}
+
+static bool has_same_stack(const dj_likeness *likeness)
+{
+    return likeness->signals.stack >= SAME_STACK && likeness->stack_mass >= TELLING_STACK_MASS;
+}
+
+static bool has_like_title(const dj_likeness *likeness)
+{
+    const dj_signals *s = &likeness->signals;
+    return s->title_in_title >= LIKE_TITLE && s->their_title >= MUCH_OF_THEIR_TITLE &&
+           s->their_title_mass >= MUCH_OF_THEIR_TITLE;
+}
+
+/* In the operator or whatever else the thread's title names, or in the frames. */
+static bool agrees_otherwise(const dj_crowd *crowd, const dj_likeness *likeness)
+{
+    return (likeness->subject.in_report && likeness->subject.rarity >= SUBJECT_RARITY) ||
+           (has_same_stack(likeness) && !crowd->stack_is_common);
+}
+
+static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
+                               const dj_likeness *likeness, const dj_error_pair *pair, float behind)
+{
+    if (pair->likeness < LIKE_MESSAGE || !dj_record_error_is_topic(&report->record, pair->yours))
+        return DJ_LEVEL_WEAK;
+    bool seconded = agrees_otherwise(crowd, likeness);
+    bool keeps_up = behind <= (pair->same ? 2 * FAR_BEHIND : FAR_BEHIND);
+    if (report->record.errors.items[pair->yours].generic || pair->mass < SOME_MASS)
+        return pair->same && seconded && keeps_up && !report->has_message ? DJ_LEVEL_LIKELY
+                                                                          : DJ_LEVEL_WEAK;
+    bool same_fault = (pair->likeness >= SAME_MESSAGE && pair->unshared < NAME_RARITY) ||
+                      pair->mass >= AMPLE_MASS;
+    bool decides = !crowd->error_is_common[pair->yours] || seconded;
+    if (same_fault && decides && keeps_up && pair->mass >= TELLING_MASS && !pair->is_their_aside)
         return DJ_LEVEL_STRONG;
-    if (report->kind == DJ_REPORT_STACK && likeness->signals.stack >= 0.85F)
+    return keeps_up || pair->same ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
+}
+
+/* With no message to go by. Beside one, the same frames are only the way through a framework. */
+static dj_level level_by_text(const dj_likeness *likeness)
+{
+    const dj_signals *s = &likeness->signals;
+    bool is_copy =
+        s->pairs >= SAME_TEXT && s->lines >= SAME_TEXT && likeness->pair_mass >= 3 * AMPLE_MASS;
+    if (has_same_stack(likeness) || is_copy)
         return DJ_LEVEL_STRONG;
-    if ((telling && pair->likeness >= 0.65F && pair->mass >= 0.7F) ||
-        likeness->signals.title_title > 0.85F)
-        return DJ_LEVEL_LIKELY;
-    return DJ_LEVEL_WEAK;
+    bool like_stack = s->stack >= LIKE_STACK && likeness->stack_mass >= TELLING_MASS;
+    bool like_text = s->pairs >= LIKE_TEXT && likeness->pair_mass >= AMPLE_MASS;
+    return like_stack || like_text ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
+}
+
+dj_level dj_level_of(const dj_report *report, const dj_crowd *crowd, const dj_likeness *likeness,
+                     float behind)
+{
+    dj_level level = DJ_LEVEL_WEAK;
+    if (behind <= FAR_BEHIND && !report->has_message)
+        level = level_by_text(likeness);
+    if (behind <= FAR_BEHIND && level == DJ_LEVEL_WEAK && has_like_title(likeness))
+        level = DJ_LEVEL_LIKELY;
+    for (size_t i = 0; i < report->compared_errors; i++) {
+        dj_level earned = level_by_error(report, crowd, likeness, &likeness->pairs[i], behind);
+        level = DJ_MAX(level, earned);
+    }
+    return level;
 }

@@ -10,9 +10,19 @@ typedef enum {
     DJ_LEVEL_STRONG
 } dj_level;
 
-/* `sharers`: for each of the report's errors, how many unrelated threads have one just like it. */
-dj_level dj_level_of(const dj_report *report, const dj_likeness *likeness,
-                     const size_t sharers[DJ_REPORT_ERRORS]);
+/* What a report's candidates, taken together, say of it. */
+typedef struct {
+    /* Threads that otherwise disagree share this error, or this stack, so it decides nothing. */
+    bool error_is_common[DJ_REPORT_ERRORS];
+    bool stack_is_common;
+} dj_crowd;
+
+/* `threads` are the candidates that are not known to be duplicates of others. */
+dj_crowd dj_crowd_of(const dj_report *report, const dj_likeness *const *threads, size_t count);
+
+/* `behind`: by how much the best candidate's text scores higher than this one's. */
+dj_level dj_level_of(const dj_report *report, const dj_crowd *crowd, const dj_likeness *likeness,
+                     float behind);
 
 const char *dj_level_name(dj_level level);
 

@@ -13,7 +13,7 @@ static const float UNIT = 1000;
 
 static struct {
     dj_signals rank, trust;
-    float bias, share, lead;
+    float bias, share, level;
 } models[DJ_REPORT_KINDS];
 
 static float *place_of(size_t kind, dj_slice model, dj_slice name)
@@ -24,8 +24,8 @@ static float *place_of(size_t kind, dj_slice model, dj_slice name)
             return ranks ? &models[kind].rank.all[i] : &models[kind].trust.all[i];
     if (dj_slice_equal(name, DJ_S("(share)")))
         return &models[kind].share;
-    if (dj_slice_equal(name, DJ_S("(lead)")))
-        return &models[kind].lead;
+    if (dj_slice_equal(name, DJ_S("(level)")))
+        return &models[kind].level;
     return dj_slice_equal(name, DJ_S("(bias)")) ? &models[kind].bias : NULL;
 }
 
@@ -70,16 +70,11 @@ float dj_model_score(dj_report_kind kind, const dj_signals *signals)
     return dot(dj_model_weights(kind), signals);
 }
 
-double dj_model_confidence(dj_report_kind kind, const dj_signals *best, const float *scores,
-                           size_t count)
+double dj_model_confidence(dj_report_kind kind, const dj_leader *leader)
 {
-    const float most_lead = 5;
-    double rivals = 0;
-    for (size_t i = 0; i < count; i++)
-        rivals += exp(scores[i] - scores[0]);
-    float lead = count > 1 ? DJ_MIN(scores[0] - scores[1], most_lead) : most_lead;
     dj_model_weights(kind);
-    double odds = models[kind].bias + dot(&models[kind].trust, best) -
-                  models[kind].share * log(rivals) + models[kind].lead * lead;
+    double odds = models[kind].bias + dot(&models[kind].trust, leader->signals) +
+                  models[kind].share * log(leader->share) +
+                  models[kind].level * (float)leader->level;
     return 1 / (1 + exp(-odds));
 }

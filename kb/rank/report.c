@@ -12,16 +12,13 @@ const char *dj_report_kind_name(dj_report_kind kind)
     return names[kind];
 }
 
-static dj_report_kind kind_of(const dj_record *record, bool has_title)
+static dj_report_kind kind_of(const dj_report *report, bool has_title)
 {
-    bool has_message = false;
-    DJ_EACH (error, &record->errors)
-        has_message |= !error->generic;
-    if (!has_message && !has_title && record->frames.count >= FRAMES_OF_A_STACK)
-        return DJ_REPORT_STACK;
-    if (!has_title)
-        return DJ_REPORT_LOG;
-    return record->errors.count || record->frames.count ? DJ_REPORT_ISSUE : DJ_REPORT_PROSE;
+    const dj_record *record = &report->record;
+    if (has_title)
+        return record->errors.count || record->frames.count ? DJ_REPORT_ISSUE : DJ_REPORT_PROSE;
+    return !report->has_message && record->frames.count >= FRAMES_OF_A_STACK ? DJ_REPORT_STACK
+                                                                             : DJ_REPORT_LOG;
 }
 
 /* A sparse table, since nearly every look-up is for a term that the report does not have. */
@@ -51,13 +48,16 @@ static void index_terms(dj_report *report, dj_arena *arena)
 static void mark_error_words(dj_report *report)
 {
     const dj_record *record = &report->record;
-    for (size_t i = 0; i < DJ_MIN(record->errors.count, (size_t)DJ_REPORT_ERRORS); i++) {
+    report->compared_errors = DJ_MIN(record->errors.count, (size_t)DJ_REPORT_ERRORS);
+    for (size_t i = 0; i < report->compared_errors; i++) {
         const dj_record_error *error = &record->errors.items[i];
         for (size_t w = 0; w < error->word_count; w++) {
             const dj_report_term *word =
                 dj_report_find(report, record->error_words.items[error->first_word + w]);
-            if (word)
-                report->terms[word - report->terms].errors |= (uint8_t)(1U << i);
+            if (!word)
+                continue;
+            report->terms[word - report->terms].errors |= (uint8_t)(1U << i);
+            report->error_mass[i] += dj_weight_of(word->rarity);
         }
     }
 }
@@ -77,7 +77,9 @@ void dj_report_make(dj_report *out, dj_arena *arena, const dj_log *title, const 
     *out = (dj_report){.rarity = rarity};
     dj_record_make(&out->record, out->origins, arena,
                    &(dj_record_text){.title = title, .logs = log, .log_count = 1});
-    out->kind = kind_of(&out->record, title->lines.count != 0);
+    DJ_EACH (error, &out->record.errors)
+        out->has_message |= !error->generic && error->role <= DJ_ROLE_SYMPTOM;
+    out->kind = kind_of(out, title->lines.count != 0);
     index_terms(out, arena);
     mark_error_words(out);
 }

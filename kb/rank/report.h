@@ -5,6 +5,12 @@
 #include "kb/index/record.h"
 #include "kb/rank/rarity.h"
 
+/* A term's weight in every sum. Squared, so that one rare word outweighs several ordinary ones. */
+static inline float dj_weight_of(float rarity)
+{
+    return rarity * rarity;
+}
+
 /* Each has weights of its own. */
 typedef enum {
     DJ_REPORT_LOG,   /* errors, and no title */
@@ -27,11 +33,14 @@ typedef struct {
 
 typedef struct {
     dj_report_kind kind;
+    bool has_message; /* an error that says something of the fault, beyond a warning */
     int64_t at;
     dj_rarity rarity;
     dj_record record;
     dj_error_origin origins[DJ_MAX_RECORD_ERRORS];
-    dj_report_term *terms; /* one for each of the record's */
+    size_t compared_errors;
+    float error_mass[DJ_REPORT_ERRORS]; /* the weight of each one's words */
+    dj_report_term *terms;              /* one for each of the record's */
     const uint16_t *slots;
     size_t slot_mask;
 } dj_report;

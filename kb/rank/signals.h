@@ -4,41 +4,51 @@
 
 #include "kb/rank/report.h"
 
-#define DJ_OVERLAP_SIGNALS(X) \
-    X(words) X(words_opening) X(error_words) X(error_words_error) X(output_words) X(prose_words) \
-    X(title_title) X(title_opening) X(title_thread) X(pairs) X(error_pairs) X(title_pairs) X(output_pairs) \
-    X(prose_pairs) X(lines) X(details) X(error_details) X(frames) X(calls) X(in_title) X(pairs_in_title) \
-    X(m_words) X(m_words_opening) X(m_error_words) X(m_error_words_error) X(m_output_words) X(m_prose_words) \
-    X(m_title_title) X(m_title_opening) X(m_title_thread) X(m_pairs) X(m_error_pairs) X(m_title_pairs) X(m_output_pairs) \
-    X(m_prose_pairs) X(m_lines) X(m_details) X(m_error_details) X(m_frames) X(m_calls) X(m_in_title) X(m_pairs_in_title) \
-    X(bm25) X(cosine) X(cosine_all) X(their_title) X(their_title_pairs) X(their_errors) X(their_pairs) X(rarest_word) X(rarest_pair) X(rarest_line) X(rare_words) X(title_tf)
-#define DJ_ERROR_SIGNALS(X) \
-    X(first_error) X(best_error) X(error_mass) X(same_error) X(both_first) X(errors_covered) X(their_first) X(error_in_text) X(error_close)
-#define DJ_STACK_SIGNALS(X) X(stack) X(stack_top) X(stack_mass) X(stack_files) X(stack_contained) X(stack_flat)
-#define DJ_THREAD_SIGNALS(X) \
-    X(length) X(both_errors) X(both_stacks) X(no_errors) X(duplicates) X(siblings) X(comments) X(age) X(fresh) X(idle) X(open) X(closed_for) X(has_fix) X(orphan)
+/* clang-format off */
 
-#define DJ_SIGNALS(X) DJ_OVERLAP_SIGNALS(X) DJ_ERROR_SIGNALS(X) DJ_STACK_SIGNALS(X) DJ_THREAD_SIGNALS(X)
+/* How alike the texts are. None is below 0, and more of one never lowers a score. */
+#define DJ_LIKENESS_SIGNALS(X)                                                                     \
+    X(bm25) X(error_words) X(output_words) X(prose_words) X(pairs) X(lines) X(details)             \
+    X(title_in_title) X(title_in_thread) X(their_title) X(their_title_mass)                        \
+    X(error_word_mass) X(error_pair_mass) X(title_pair_mass) X(prose_pair_mass)                    \
+    X(rarest_word) X(rarest_pair)                                                                  \
+    X(best_error) X(first_error) X(their_first_error) X(same_signature)                            \
+    X(stack) X(stack_top)
 
-/* A member a signal, and the same as a list. */
+/* What the likeness is to be set against. */
+#define DJ_TEXT_SIGNALS(X) X(length) X(both_have_errors) X(both_have_stacks)
+
+/* What the tracker knows of the thread. These never touch the level. */
+#define DJ_STANDING_SIGNALS(X)                                                                     \
+    X(duplicates) X(comments) X(age) X(idle) X(open) X(closed_for) X(confirmed_fix)
+
+#define DJ_SIGNALS(X) DJ_LIKENESS_SIGNALS(X) DJ_TEXT_SIGNALS(X) DJ_STANDING_SIGNALS(X)
+
 #define DJ_SIGNAL_MEMBER(name) float name;
 #define DJ_SIGNAL_INDEX(name) DJ_SIGNAL_##name,
-enum { DJ_SIGNALS(DJ_SIGNAL_INDEX) DJ_SIGNAL_COUNT, DJ_LIKENESS_SIGNALS = DJ_SIGNAL_length };
 
+enum {
+    DJ_SIGNALS(DJ_SIGNAL_INDEX)
+    DJ_SIGNAL_COUNT,
+    DJ_END_OF_LIKENESS = DJ_SIGNAL_length
+};
+
+/* By name, and by index. */
 typedef union {
-    struct {
-        DJ_SIGNALS(DJ_SIGNAL_MEMBER)
-    };
+    struct { DJ_SIGNALS(DJ_SIGNAL_MEMBER) };
     float all[DJ_SIGNAL_COUNT];
 } dj_signals;
+
+/* clang-format on */
 
 /* One of the report's errors beside the thread's that is most like it. */
 typedef struct {
     size_t yours, theirs; /* indexes into the two records' errors */
-    float likeness;       /* from 0 to 1, by the rarity of their words */
-    float mass;           /* how much the words that they share say */
-    float unshared;       /* the rarest word that only one of them has */
+    float likeness;       /* the cosine of their words' weights */
+    float mass;           /* the weight of the words that they share */
+    float unshared;       /* the rarity of the rarest word that only one of them has */
     bool same;            /* the signatures are equal */
+    bool is_their_aside;  /* theirs is only a warning, in a thread about some other error */
 } dj_error_pair;
 
 /* A report beside one thread. */
@@ -46,13 +56,22 @@ typedef struct {
     dj_signals signals;
     dj_error_pair pairs[DJ_REPORT_ERRORS]; /* one a reported error; likeness 0 if none is like it */
     size_t best_pair;
+    float pair_mass;  /* the weight of the word pairs that they share */
+    float stack_mass; /* the weight of the frames that they share */
+    /* What the thread's title says beyond the report's errors: an operator, a model, a platform. */
+    struct {
+        uint32_t term; /* its rarest such word; 0 if it has none */
+        float rarity;
+        bool in_report;
+    } subject;
 } dj_likeness;
 
-/* Each sets its own signals of `out`, which starts zeroed. */
-typedef struct dj_overlap_totals dj_overlap_totals;
-const dj_overlap_totals *dj_overlap_totals_of(dj_arena *arena, const dj_report *report);
-void dj_measure_overlap(dj_likeness *out, const dj_report *report, const dj_overlap_totals *totals,
-                        const dj_record *thread);
+/* What dj_measure_overlap() needs of a report, worked out once. */
+typedef struct dj_overlap_plan dj_overlap_plan;
+const dj_overlap_plan *dj_overlap_plan_for(dj_arena *arena, const dj_report *report);
+
+/* Each sets its own part of `out`, which starts zeroed. */
+void dj_measure_overlap(dj_likeness *out, const dj_overlap_plan *plan, const dj_record *thread);
 void dj_measure_errors(dj_likeness *out, const dj_report *report, const dj_record *thread);
 void dj_measure_stacks(dj_likeness *out, const dj_report *report, const dj_record *thread);
 

@@ -13,7 +13,8 @@
 
 enum {
     TOKEN_LENGTH = 7,
-    LENGTH_BITS = 8,
+    TAG_BITS = 8, /* of a rowid: the class of the thread's length, and whether it is closed */
+    CLOSED_TAG = 0x80,
     CLASSES_A_DOUBLING = 8,
     MOST_FILTER_WORDS = 32
 };
@@ -78,9 +79,10 @@ void dj_terms_find(dj_postings *out, dj_arena *arena, dj_db *db, uint32_t term,
     for (dj_query row = dj_db_query(db, FIND, DJ_BIND(DJ_TEXT(text)));
          out->count < most && dj_query_next(&row);) {
         int64_t rowid = dj_query_int(&row, 0);
-        float length_class = (float)(rowid & ((1 << LENGTH_BITS) - 1));
+        float length_class = (float)(rowid & (CLOSED_TAG - 1));
         *DJ_PUSH(arena, out) =
-            (dj_posting){rowid >> LENGTH_BITS, (uint32_t)exp2f(length_class / CLASSES_A_DOUBLING)};
+            (dj_posting){rowid >> TAG_BITS, (uint32_t)exp2f(length_class / CLASSES_A_DOUBLING),
+                         (rowid & CLOSED_TAG) != 0};
     }
 }
 
@@ -127,7 +129,9 @@ void dj_terms_change(dj_term_changes *changes, int64_t thread_id, const dj_repo 
         if (dj_term_is_indexed(record.uses.items[i]))
             at = spell_term(at, record.terms.items[i]);
     at += snprintf(at, REPO_TOKEN_ROOM, REPO_TOKEN, repo->id);
-    struct dj_term_change change = {.rowid = thread_id << LENGTH_BITS | length_class_of(indexed),
+    struct dj_term_change change = {.rowid = thread_id << TAG_BITS |
+                                             (record.closed ? CLOSED_TAG : 0) |
+                                             length_class_of(indexed),
                                     .order = changes->changes.count,
                                     .step = step,
                                     .is_private = repo->is_private,

@@ -8,6 +8,7 @@
 typedef struct {
     int64_t thread_id;
     uint32_t length; /* roughly how many indexed terms the thread has */
+    bool closed;
 } dj_posting;
 
 typedef DJ_ARRAY(dj_posting) dj_postings;

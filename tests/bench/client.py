@@ -42,15 +42,17 @@ class Link:
         if token:
             self.headers["Authorization"] = f"Bearer {token}"
 
-    def call(self, method: str, path: str, body: Json | bytes | None = None) -> Json:
-        self.connection.request(
-            method, path, json.dumps(body).encode() if isinstance(body, dict) else body, self.headers
-        )
+    def send(self, method: str, path: str, body: bytes | None = None) -> bytes:
+        self.connection.request(method, path, body, self.headers)
         reply = self.connection.getresponse()
         text = reply.read()
         if reply.status >= 300:
             raise SystemExit(f"{method} {path}: {reply.status} {text[:300]!r}")
-        answer: Json = json.loads(text)
+        return text
+
+    def call(self, method: str, path: str, body: Json | bytes | None = None) -> Json:
+        encoded = json.dumps(body).encode() if isinstance(body, dict) else body
+        answer: Json = json.loads(self.send(method, path, encoded))
         return answer
 
 

@@ -1,8 +1,10 @@
 """Drives the real binary: as a command, and as a server on loopback."""
 
+import contextlib
 import http.client
 import json
 import os
+import pty
 import re
 import subprocess
 import time
@@ -158,6 +160,20 @@ class Dejalog:
         assert not SANITIZER_REPORT.search(done.stderr), done.stderr
         assert expect in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
+
+    def run_on_terminal(self, *arguments, env=None):
+        """What it shows when its output and its errors go to a terminal."""
+        ours, theirs = pty.openpty()
+        env = {**self.env, "TERM": "xterm", **(env or {})}
+        command = [BINARY, *map(str, arguments)]
+        shown = b""
+        with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=env, cwd=self.folder):
+            os.close(theirs)
+            with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO
+                while chunk := os.read(ours, 65536):
+                    shown += chunk
+        os.close(ours)
+        return shown.decode()
 
     def match(self, log, *flags):
         done = self.run("match", "--json", *flags, stdin=log, expect=None)
