@@ -136,10 +136,9 @@ static void read_rocm_smi(dj_reading *reading, const dj_cue *cue, const dj_captu
     }
 
 dj_cue dj_gpu_cues[] = {
-    CUE(".0 Off", SMI_ROW, EXACT, "nvidia"),
-    CUE(".0 On", SMI_ROW, EXACT, "nvidia"),
-    CUE(".0  On", SMI_ROW, EXACT, "nvidia"),
-    CUE(".0 N/A", SMI_ROW, EXACT, "nvidia"),
+    CUE(" Off |", SMI_ROW, EXACT, "nvidia"),
+    CUE(" On |", SMI_ROW, EXACT, "nvidia"),
+    CUE(" N/A |", SMI_ROW, EXACT, "nvidia"),
     {"Agent ",
      DJ_PATTERN("^(\\d+)\\s+\\*+\\s+Name: +(gfx\\w+)\\s(?:[^*]*?Marketing Name: *([^\\n]*))?"
                 "(?:[^*]*?COARSE GRAINED\\s+Size: +(\\d+\\(0x))?"),

@@ -46,14 +46,20 @@ static const dj_entry *entry_of(const dj_answer *answer, const dj_mentions *ment
     return best;
 }
 
-/* What the log holds besides: each is an error that names a fault of its own. */
+/* What else the log holds. A cause here is an error that names a fault of its own. */
 typedef struct {
-    bool unknown_cause; /* one that no entry explains */
+    bool unknown_cause;  /* one that no entry explains */
+    uint32_t last_crash; /* the line of the last such that has a stack */
     bool known_cause;
     bool any_failure; /* a cause or a symptom, however generic */
 } company;
 
-/* A warning that a known cause explains stays one while something else has plainly failed. */
+/* The program went on past this line, and then died of something else. */
+static bool was_outlived(uint32_t line, company others)
+{
+    return line && line < others.last_crash;
+}
+
 static company assign_roles(dj_answer *answer, const dj_mentions *mentions)
 {
     company others = {0};
@@ -61,13 +67,17 @@ static company assign_roles(dj_answer *answer, const dj_mentions *mentions)
     for (size_t i = 0; i < answer->log.errors.count; i++) {
         const dj_error *error = &answer->log.errors.items[i];
         entries[i] = entry_of(answer, mentions, error);
-        others.unknown_cause |= !entries[i] && error->role == DJ_ROLE_CAUSE && !error->generic;
+        if (entries[i] || error->role != DJ_ROLE_CAUSE || error->generic)
+            continue;
+        others.unknown_cause = true;
+        if (error->stack.count)
+            others.last_crash = DJ_MAX(others.last_crash, error->line);
     }
     for (size_t i = 0; i < answer->log.errors.count; i++) {
         dj_error *error = &answer->log.errors.items[i];
-        bool stays = others.unknown_cause && error->role == DJ_ROLE_WARNING && entries[i] &&
-                     entries[i]->role < DJ_ROLE_WARNING;
-        if (entries[i] && !stays) {
+        bool stays_a_warning = entries[i] && entries[i]->role < DJ_ROLE_WARNING &&
+                               error->role == DJ_ROLE_WARNING && was_outlived(error->line, others);
+        if (entries[i] && !stays_a_warning) {
             error->role = entries[i]->role;
             error->generic = entries[i]->is_generic;
         }
@@ -78,7 +88,7 @@ static company assign_roles(dj_answer *answer, const dj_mentions *mentions)
 }
 
 /* A line that an entry knows is an error, even if it does not look like one. */
-static void add_error(dj_answer *answer, dj_mention *mention, dj_role role)
+static void add_error(dj_answer *answer, dj_mention *mention)
 {
     dj_slice signature = dj_mask(answer->arena, mention->quote);
     mention->error_key = dj_hash(signature) | 1;
@@ -89,7 +99,7 @@ static void add_error(dj_answer *answer, dj_mention *mention, dj_role role)
                        .text = mention->quote,
                        .signature = signature,
                        .key = mention->error_key,
-                       .role = role,
+                       .role = mention->entry->role,
                        .count = 1,
                        .generic = mention->entry->is_generic};
 }
@@ -114,9 +124,11 @@ static dj_level level_of(const dj_mention *mention, dj_role role, company others
     if (mention->entry->is_generic)
         return has_cause ? DJ_LEVEL_WEAK : DJ_LEVEL_LIKELY;
     if (role == DJ_ROLE_WARNING)
-        return has_cause && verdict != DJ_YES ? DJ_LEVEL_WEAK : DJ_LEVEL_LIKELY;
+        return (others.known_cause || was_outlived(mention->line, others)) && verdict != DJ_YES
+                   ? DJ_LEVEL_WEAK
+                   : DJ_LEVEL_LIKELY;
     if (!mention->error_key)
-        return others.unknown_cause && mention->line ? DJ_LEVEL_WEAK : DJ_LEVEL_LIKELY;
+        return was_outlived(mention->line, others) ? DJ_LEVEL_WEAK : DJ_LEVEL_LIKELY;
     return role == DJ_ROLE_CAUSE || verdict == DJ_YES ? DJ_LEVEL_STRONG : DJ_LEVEL_LIKELY;
 }
 
@@ -179,9 +191,10 @@ void dj_answer_add_known(dj_answer *answer)
         const dj_entry *entry = mention->entry;
         if (entry->needs_gpu && dj_facts_show_no_gpu(answer->facts))
             dj_answer_set_probe_aside(answer);
-        if (mention->error_key || entry->role > DJ_ROLE_SYMPTOM || is_prose(answer, mention))
+        if (mention->error_key || entry->role > DJ_ROLE_SYMPTOM || is_prose(answer, mention) ||
+            was_outlived(mention->line, others))
             continue;
-        add_error(answer, mention, entry->role);
+        add_error(answer, mention);
         others.known_cause |= !entry->is_generic;
         others.any_failure = true;
     }
