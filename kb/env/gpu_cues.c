@@ -148,7 +148,7 @@ dj_cue dj_gpu_cues[] = {
 
     /* collect_env and its kin, and nvidia-smi -L */
     CUE("GPU ",
-        "^(\\d+(?:,\\d+)*): ([\\w][\\w .-]{2,60}?)(?: \\((?:UUID[^\\n]*|(gfx\\w+)[^\\n]*))?"
+        "^(\\d+(?:,\\d+)*): (\\w[\\w ./-]{2,60}?)(?: \\((?:UUID[^\\n]*|(gfx\\w+)[^\\n]*))?"
         " *\\r?(?:\\n|$)",
         REPORTED, NULL),
     CUE("GPU models and configuration", "^ *: ()([A-Z][\\w .-]{2,60}) \\((gfx\\w+)", REPORTED,
@@ -169,8 +169,9 @@ dj_cue dj_gpu_cues[] = {
     CUE("] Device: ", "^()" CARD " *\\r?\\n(?:[^\\n]*Compute Capability " CAPABILITY ")?", LISTED,
         "nvidia"),
     /* llama.cpp */
-    CUE(" Device ", "^(\\d+): ([^,\\n]{2,60}), (?|compute capability " CAPABILITY "|(gfx\\w+))",
-        REPORTED, "nvidia"),
+    CUE("Device ",
+        "^(\\d+): ([^,\\n]{2,60})(?|, compute capability " CAPABILITY "|, (gfx\\w+)|\\r?\\n)",
+        REPORTED, NULL),
     /* PyTorch's and vLLM's complaints */
     CUE(" with CUDA capability sm_", "\\A[^\\n]*?()" CARD " with CUDA capability sm_(\\d{2,3})",
         LISTED, "nvidia"),

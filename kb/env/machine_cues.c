@@ -63,7 +63,7 @@ static void read_xla_versions(dj_reading *reading, const dj_cue *cue, const dj_c
 #define SIGN(phrase, pattern, weight, fact) CUE_WITH(read_constant, phrase, pattern, weight, fact)
 
 dj_cue dj_machine_cues[] = {
-    CUE("Driver Version", IS DRIVER, REPORTED, "driver_version"),
+    CUE("Driver Version", "^[ \\t*:=]+" DRIVER, REPORTED, "driver_version"),
     CUE("KMD Version", IS DRIVER, REPORTED, "driver_version"),
     CUE("Kernel Module ", "^(?:for \\w+)? *" DRIVER, LISTED, "driver_version"),
     CUE("Kernel Module ", "^(?:for \\w+)? *" DRIVER, REPORTED, "kernel_module"),

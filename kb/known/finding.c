@@ -3,8 +3,11 @@
 static dj_finding judge_for_gpu(const dj_cause *cause, dj_scene scene, bool only_faults)
 {
     DJ_EACH (rule, &cause->rules) {
+        /* Only a fact that could confirm the cause is worth asking the user for. */
+        dj_scene aside = scene;
         if ((only_faults && rule->kind != DJ_RULE_FAULT) ||
-            dj_condition_test(&scene, rule->condition) != DJ_YES)
+            dj_condition_test(rule->kind == DJ_RULE_RULES_OUT ? &aside : &scene, rule->condition) !=
+                DJ_YES)
             continue;
         return (dj_finding){.cause = cause,
                             .holds = rule->kind == DJ_RULE_RULES_OUT ? DJ_NO : DJ_YES,

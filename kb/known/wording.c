@@ -1,7 +1,8 @@
 #include "kb/known/wording.h"
 
 enum {
-    MIN_ANCHOR = 8,
+    MIN_ANCHOR = 6,
+    MIN_LETTERS = 8, /* each end of the line counts as one */
     MAX_SOURCE = 400,
     MAX_PIECES = 8,
     MAX_PADDING = 160, /* between two letters: a wrap in a box has spaces on both sides */
@@ -39,7 +40,10 @@ dejalog_status dj_wording_parse(dj_wording *out, dj_arena *arena, dj_slice sourc
 {
     if (source.len > MAX_SOURCE)
         return dj_fail(DEJALOG_INVALID, "a pattern is longer than %d bytes", MAX_SOURCE);
-    *out = (dj_wording){.source = source};
+    *out = (dj_wording){.source = source,
+                        .starts_line = dj_slice_starts(source, DJ_S("^")),
+                        .ends_line = dj_slice_ends(source, DJ_S("$"))};
+    size_t total = (size_t)out->starts_line + out->ends_line;
     char *letters = dj_arena_bytes(arena, source.len + 1);
     dj_wording_piece *piece = DJ_PUSH(arena, &out->pieces);
     piece->letters.ptr = letters;
@@ -55,17 +59,18 @@ dejalog_status dj_wording_parse(dj_wording *out, dj_arena *arena, dj_slice sourc
         } else if (counts(source, at)) {
             *letters++ = dj_lower(source.ptr[at]);
             piece->letters.len++;
+            total++;
         }
     }
     out->anchor = anchor_of(out);
     if (out->pieces.count > MAX_PIECES)
         return dj_fail(DEJALOG_INVALID, "the pattern \"%.*s\" has more than %d variable parts",
                        DJ_FMT(source), MAX_PIECES - 1);
-    if (out->anchor.len < MIN_ANCHOR)
+    if (out->anchor.len < MIN_ANCHOR || total < MIN_LETTERS)
         return dj_fail(DEJALOG_INVALID,
                        "the pattern \"%.*s\" would match nearly everything: it needs %d letters or "
-                       "digits with no * or ... among them",
-                       DJ_FMT(source), MIN_ANCHOR);
+                       "digits, %d of them with no * or ... between",
+                       DJ_FMT(source), MIN_LETTERS, MIN_ANCHOR);
     return DEJALOG_OK;
 }
 
@@ -130,12 +135,24 @@ static size_t match_at(const dj_wording *wording, dj_slice text, size_t start, i
     return count > 1 || ends_word(text, end) ? end : 0;
 }
 
+/* Whether only punctuation and spaces lie between `at` and the line's end in that direction. */
+static bool is_at_edge(dj_slice text, size_t at, int direction)
+{
+    for (size_t left = MAX_PADDING; left && at < text.len && !dj_is_alnum(text.ptr[at]); left--) {
+        if (text.ptr[at] == '\n')
+            return true;
+        at += (size_t)direction;
+    }
+    return at >= text.len;
+}
+
 bool dj_wording_find(dj_slice *out, const dj_wording *wording, dj_slice text, size_t start,
                      int64_t *steps)
 {
     for (; start < text.len && --*steps > 0; start++) {
         size_t end = match_at(wording, text, start, steps);
-        if (end) {
+        if (end && (!wording->starts_line || is_at_edge(text, start - 1, -1)) &&
+            (!wording->ends_line || is_at_edge(text, end, 1))) {
             *out = dj_slice_range(text, start, end);
             return true;
         }

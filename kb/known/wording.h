@@ -1,7 +1,8 @@
 /*
  * The patterns of known errors: a message as it is printed, with "*" for the variable part of a
- * word and "..." for a longer stretch. Only letters, digits and minus signs are compared, blind to
- * case, so wrapping, quoting and boxes do not hide a message. There is no backtracking.
+ * word and "..." for a longer stretch, and "^" and "$" for the ends of a line. Only letters, digits
+ * and minus signs are compared, blind to case, so wrapping, quoting and boxes do not hide a
+ * message. There is no backtracking.
  */
 #ifndef DJ_KNOWN_WORDING_H
 #define DJ_KNOWN_WORDING_H
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     dj_slice source;
     DJ_ARRAY(dj_wording_piece) pieces;
+    bool starts_line, ends_line;
     dj_slice anchor; /* letters and digits that every match holds, in a row */
 } dj_wording;
 

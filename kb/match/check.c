@@ -5,17 +5,20 @@
 static dj_slice command_for(const dj_answer *answer, const dj_entry *entry,
                             const dj_findings *findings)
 {
+    bool has_checks = false;
     bool lacked_a_fact = false;
     unsigned shown_by = DJ_SHOWN_BY_ALL;
     DJ_EACH (finding, findings) {
+        has_checks |= finding->cause->rules.count > 0;
         lacked_a_fact |= finding->lacked_a_fact;
         shown_by &= ~finding->not_shown_by;
     }
+    if (has_checks && dj_json_get_bool(answer->facts, DJ_PROBED_ELSEWHERE))
+        return DJ_S("srun --gres=gpu:1 dejalog probe");
     /* Only a whole probe says whether this is a cluster; facts written by hand may lack much. */
     if (!lacked_a_fact || dj_json_get(answer->facts, "slurm"))
         return entry->settle;
-    if (dj_json_get_bool(answer->facts, DJ_PROBED_ELSEWHERE))
-        return DJ_S("srun --gres=gpu:1 dejalog probe");
+
     if ((shown_by & DJ_SHOWN_BY_SMI) && !dj_json_get(answer->facts, "gpus"))
         return DJ_S("nvidia-smi");
     if ((shown_by & DJ_SHOWN_BY_COLLECT_ENV) && !dj_json_get(answer->facts, "glibc") &&

@@ -48,8 +48,9 @@ static const dj_entry *entry_of(const dj_answer *answer, const dj_mentions *ment
 
 /* What else the log holds. A cause here is an error that names a fault of its own. */
 typedef struct {
-    bool unknown_cause;  /* one that no entry explains */
-    uint32_t last_crash; /* the line of the last such that has a stack */
+    bool unknown_cause;    /* one that no entry explains */
+    uint32_t last_crash;   /* the line of the last such that has a stack */
+    uint32_t last_failure; /* the line of the last failure of any kind that no entry explains */
     bool known_cause;
     bool any_failure; /* a cause or a symptom, however generic */
 } company;
@@ -67,6 +68,8 @@ static company assign_roles(dj_answer *answer, const dj_mentions *mentions)
     for (size_t i = 0; i < answer->log.errors.count; i++) {
         const dj_error *error = &answer->log.errors.items[i];
         entries[i] = entry_of(answer, mentions, error);
+        if (!entries[i] && error->role <= DJ_ROLE_SYMPTOM)
+            others.last_failure = DJ_MAX(others.last_failure, error->line);
         if (entries[i] || error->role != DJ_ROLE_CAUSE || error->generic)
             continue;
         others.unknown_cause = true;
@@ -123,12 +126,15 @@ static dj_level level_of(const dj_mention *mention, dj_role role, company others
         return others.any_failure ? DJ_LEVEL_WEAK : DJ_LEVEL_LIKELY;
     if (mention->entry->is_generic)
         return has_cause ? DJ_LEVEL_WEAK : DJ_LEVEL_LIKELY;
-    if (role == DJ_ROLE_WARNING)
-        return (others.known_cause || was_outlived(mention->line, others)) && verdict != DJ_YES
-                   ? DJ_LEVEL_WEAK
-                   : DJ_LEVEL_LIKELY;
+    if (role == DJ_ROLE_WARNING) {
+        bool failed_later = mention->line && mention->line < others.last_failure;
+        return (others.known_cause || failed_later) && verdict != DJ_YES ? DJ_LEVEL_WEAK
+                                                                         : DJ_LEVEL_LIKELY;
+    }
+    if (was_outlived(mention->line, others))
+        return mention->error_key ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
     if (!mention->error_key)
-        return was_outlived(mention->line, others) ? DJ_LEVEL_WEAK : DJ_LEVEL_LIKELY;
+        return DJ_LEVEL_LIKELY;
     return role == DJ_ROLE_CAUSE || verdict == DJ_YES ? DJ_LEVEL_STRONG : DJ_LEVEL_LIKELY;
 }
 

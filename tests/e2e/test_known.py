@@ -1,0 +1,242 @@
+"""Facts from text, the built-in entries, and the entries that teams write."""
+
+import json
+import textwrap
+
+import pytest
+
+from harness import ROOT, thread
+
+CASES = sorted((ROOT / "tests/cases/facts").glob("*.txt"))
+NO_IMAGE = "RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
+NUMA = "I tensorflow/cuda_gpu_executor.cc:897] successful NUMA node read from SysFS had negative value (-1), but\n"
+CRASH = "Traceback (most recent call last):\n  File \"train.py\", line 9, in main\n    load(path)\nKeyError: 'label'\n"
+ENTRY = """---
+title: The licence server refused a seat
+patterns:
+  - "seat * refused by the licence server"
+example: "FATAL: seat 12 refused by the licence server"
+---
+Seats are counted by driver.
+
+## The driver is too old to be counted
+
+- holds when `driver_version < 535`: The driver is {driver_version}.
+- ruled out when `driver_version >= 535`: The driver is recent.
+
+Ask for a newer node.
+
+```sh
+sbatch --constraint=new job.sh
+```
+"""
+REFUSED = "FATAL: seat 7 refused by the licence server\n"
+
+
+def gpu(name):
+    return {"gpus": [{"name": name}]}
+
+
+def levels(answer):
+    return [(match["id"].removeprefix("known:"), match["level"]) for match in answer["matches"]]
+
+
+@pytest.fixture
+def server(dejalog):
+    return dejalog.serve()
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case.stem for case in CASES])
+def test_facts_from_text(dejalog, case):
+    text, expected = case.read_text().split("\n--- facts\n")
+    for newline in ("\n", "\r\n"):
+        facts = dejalog.match((text + "\n").replace("\n", newline))["facts"]
+        assert facts.pop("origins", {}) == dict.fromkeys(facts, "log")
+        assert facts == json.loads(expected)
+
+
+def test_every_built_in_entry_is_sound(dejalog):
+    printed = dejalog.run("check", ROOT / "kb/known").stdout
+    assert printed.count(": ok") == len(list((ROOT / "kb/known").rglob("*.md")))
+
+
+def test_every_example_finds_its_entry_however_it_is_wrapped(server):
+    for listed in server.ok("GET", "/api/v1/known")["known"]:
+        example = server.ok("GET", f"/api/v1/known/{listed['id'].removeprefix('known:')}")["example"]
+        best = server.match(example)["matches"][0]
+        assert (best["id"], best["level"] != "weak") == (listed["id"], True)
+        assert "(unknown)" not in json.dumps(best["environment"])
+        cut = "\n".join(example[at : at + 80] for at in range(0, len(example), 80))
+        boxed = "\n".join(f"│ {line:<100} │" for line in textwrap.wrap(example, 100, break_long_words=False))
+        for paste in (cut, boxed):
+            assert listed["id"] in [match["id"] for match in server.match(paste)["matches"]], paste
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        'if "CUDA out of memory" in str(error):\n    retry()\n' + CRASH,
+        '    raise AssertionError("Torch not compiled with CUDA enabled")\n',
+        "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.\n",
+        "OOM when allocating tensor with shape[9,9] and type float on /device:CPU:0 by allocator cpu\n",
+        "ImportError: libGL.so.1: cannot open shared object file: No such file or directory\n",
+        "Process finished with exit code 9\nthe job ended with exit code 1370\nKilled 3 stale workers\n",
+    ],
+)
+def test_a_near_miss_is_no_match(dejalog, log):
+    assert dejalog.match(log)["matches"] == []
+
+
+def test_noise_is_named_and_never_outranks_an_error(dejalog):
+    alone = dejalog.run("match", stdin=NUMA, expect=1).stdout
+    assert "armless" in alone
+    assert levels(dejalog.match(NUMA + NO_IMAGE)) == [
+        ("no-kernel-image", "strong"),
+        ("noise-numa-node", "weak"),
+    ]
+    assert levels(dejalog.match(NUMA + CRASH)) == [("noise-numa-node", "weak")]
+
+
+def test_a_wrapper_gives_way_to_any_cause(dejalog):
+    wrapper = "RuntimeError: Engine core initialization failed. See root cause above.\n"
+    assert levels(dejalog.match(wrapper)) == [("vllm-engine-failed", "likely")]
+    answer = dejalog.match(CRASH + wrapper)
+    assert levels(answer) == [("vllm-engine-failed", "weak")]
+    assert [error["role"] for error in answer["errors"]] == ["cause", "symptom"]
+
+
+def test_an_error_that_the_program_outlived_is_not_strong(dejalog):
+    log = "E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE: no CUDA-capable device is detected\n"
+    assert levels(dejalog.match(log)) == [("no-visible-gpu", "strong")]
+    assert levels(dejalog.match(log + CRASH))[0][1] != "strong"
+
+
+def test_the_cause_that_holds_leads(server):
+    torch = {"frameworks": {"torch": "2.7.0+cu128"}}
+    old = server.match(NO_IMAGE, facts=gpu("GeForce GTX 1080 Ti") | torch)["matches"][0]
+    assert (old["environment"]["verdict"], old["fix"]["cause"]) == (
+        "confirmed",
+        "The GPU is older than the build",
+    )
+    covered = server.match(NO_IMAGE, facts=gpu("RTX 4090") | torch)["matches"][0]
+    assert [cause["verdict"] for cause in covered["environment"]["causes"]] == [
+        "unknown",
+        "ruled_out",
+        "ruled_out",
+    ]
+    assert (covered["environment"]["verdict"], covered["fix"]["status"]) == ("unknown", "suggested")
+
+
+def test_an_unknown_verdict_names_the_command_that_would_settle_it(server):
+    log = "RuntimeError: FlashAttention only supports Ampere GPUs or newer."
+    assert server.match(log)["matches"][0]["environment"]["command"] == "nvidia-smi"
+    assert "command" not in server.match(log, facts=gpu("Tesla T4"))["matches"][0]["environment"]
+
+
+def test_free_memory_after_a_crash_rules_nothing_out(server):
+    idle = {"gpus": [{"name": "NVIDIA A100", "memory_mib": 81920, "free_mib": 81000}]}
+    match = server.match(
+        "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.", facts=idle
+    )
+    assert {cause["verdict"] for cause in match["matches"][0]["environment"]["causes"]} == {"unknown"}
+
+
+def test_the_paste_wins_and_the_answer_says_so(server):
+    probed = gpu("NVIDIA H100") | {"driver_version": "550.54.14", "glibc": "2.35"}
+    answer = server.match("GPU 0: Tesla T4\nNvidia driver version: 470.82.01\n" + NO_IMAGE, facts=probed)
+    assert (answer["facts"]["driver_version"], answer["facts"]["gpus"][0]["name"]) == (
+        "470.82.01",
+        "Tesla T4",
+    )
+    assert answer["facts"]["origins"] == {"gpus": "log", "driver_version": "log", "glibc": "probe"}
+    assert (
+        "Tesla T4 in the log, NVIDIA H100 in the probe" in answer["notes"][0]
+        and "550.54.14" in answer["notes"][1]
+    )
+
+
+def test_facts_of_the_wrong_name_or_type_are_dropped(server):
+    facts = {
+        "gpus": [7, {"name": ["x"], "memory_mib": -1}],
+        "hostname": "box",
+        "wsl": "yes",
+        "os": "Linux\nforged",
+    }
+    assert server.match(NO_IMAGE, facts=facts)["facts"].keys() == {"gpus", "os", "origins"}
+    assert server.match(NO_IMAGE, facts=facts)["facts"]["os"] == "Linux"
+
+
+def test_a_thread_keeps_only_the_causes_that_its_own_facts_leave(dejalog):
+    theirs = "GPU 0: NVIDIA GeForce RTX 4090\nPyTorch version: 2.5.1+cu124\n"
+    dejalog.ingest("o/n", thread(1, "No kernel image", f"{theirs}```\n{NO_IMAGE}```"))
+    ours = dejalog.match("GPU 0: NVIDIA GeForce RTX 5090\nPyTorch version: 2.5.1+cu124\n" + NO_IMAGE)
+    by_kind = {match["kind"]: match["environment"] for match in ours["matches"]}
+    assert (by_kind["known"]["verdict"], by_kind["thread"]["verdict"]) == ("confirmed", "unknown")
+    assert [cause["title"] for cause in by_kind["thread"]["causes"]] == [
+        "An extension was compiled for another card"
+    ]
+
+
+def write_entry(dejalog, text=ENTRY):
+    folder = dejalog.folder / "kb"
+    folder.mkdir(exist_ok=True)
+    (folder / "Seat refused.md").write_text(text)
+    return folder
+
+
+def test_a_teams_entry_needs_trust_and_follows_its_file(dejalog):
+    folder = write_entry(dejalog)
+    dejalog.run("ingest", "--repo", "o/n", folder, expect=None)
+    server = dejalog.serve()
+    assert "known" not in [match["kind"] for match in server.match(REFUSED)["matches"]]
+    dejalog.run("ingest", "--repo", "o/n", "--trust", folder)
+    match = server.match(REFUSED, facts={"driver_version": "470.82.01"})["matches"][0]
+    assert (match["id"], match["environment"]["reasons"]) == (
+        "known:o/n/seat-refused",
+        ["The driver is 470.82.01."],
+    )
+    assert match["fix"]["commands"] == ["sbatch --constraint=new job.sh"]
+    write_entry(dejalog, ENTRY.replace("a newer node", "another node"))
+    dejalog.run("ingest", "--repo", "o/n", "--trust", folder)
+    assert "another node" in server.match(REFUSED, repos=["o/n"])["matches"][0]["fix"]["text"]
+    assert server.match(REFUSED, known=False)["matches"] == []
+
+
+def test_a_teams_entry_is_as_private_as_its_repository(dejalog):
+    secret = "ghp_" + "a1B2" * 9
+    folder = write_entry(dejalog, ENTRY.replace("Ask for", f"With {secret}, ask for"))
+    dejalog.run("ingest", "--repo", "o/n", "--trust", "--private", folder)
+    token, server = dejalog.token("reader"), dejalog.serve()
+    assert server.match(REFUSED)["matches"] == []
+    assert "seat-refused" not in server.call("GET", "/api/v1/known").text
+    assert secret not in server.match(REFUSED, token)["matches"][0]["fix"]["text"]
+
+
+def test_check_shows_the_threads_that_an_entry_would_hit(dejalog):
+    dejalog.ingest("o/n", thread(1, "No seat", "It fails.", ("other", REFUSED)), thread(2, "Other", CRASH))
+    printed = dejalog.run("check", write_entry(dejalog, "\ufeff" + ENTRY.replace("\n", "\r\n"))).stdout
+    assert "ok; hits 1 of 2 threads" in printed and "o/n#1  No seat" in printed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("seat 12 refused", "seat 12 denied", "does not match its own example"),
+        ("seat * refused by the licence server", ".*", "would match nearly everything"),
+        ("seat * refused by the licence server", "most recent call last", "would match nearly everything"),
+        ("driver_version < 535", "driver < 535", 'no fact or function named "driver"'),
+        ("{driver_version}", "{driver_version +}", "a value is missing"),
+        ("- holds when", "- hold when", '"holds when"'),
+        ("title:", "titel:", 'unknown key "titel"'),
+        ('example: "FATAL', 'example: ["FATAL', "line 6"),
+    ],
+)
+def test_check_refuses_with_the_reason(dejalog, old, new, complaint):
+    assert complaint in dejalog.run("check", write_entry(dejalog, ENTRY.replace(old, new)), expect=1).stdout
+
+
+def test_a_costly_pattern_hides_no_other_error(dejalog):
+    costly = " ... ".join(["a a a a a a a a"] * 7) + " ... b"
+    entry = f'---\ntitle: Costly\npatterns: "{costly}"\nexample: "{"a " * 56}b"\n---\nNothing.\n'
+    dejalog.run("ingest", "--repo", "o/n", "--trust", write_entry(dejalog, entry))
+    assert levels(dejalog.match("a " * 500_000 + "\n" + NO_IMAGE)) == [("no-kernel-image", "strong")]

@@ -1,0 +1,34 @@
+/* Any text as a condition, as a reason, and as a team's entry. */
+#include "tests/fuzz/target.h"
+
+#include "kb/base/text.h"
+#include "kb/env/facts.h"
+#include "kb/known/finding.h"
+
+#define MACHINE                                                                                    \
+    "{\"dejalog_probe\": 1, \"gpus\": [{\"name\": \"Tesla T4\"}], \"wsl\": true, \"shm_mib\": 64," \
+    "\"frameworks\": {\"torch\": \"2.1.0+cu121\"}, \"ptxas\": [{\"version\": \"11.2\"}],"          \
+    "\"libraries\": [{\"name\": \"libcudnn.so.8\", \"version\": \"8.9\", \"loads\": true}]}"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    dj_arena arena = {0};
+    dj_slice text = dj_text_repair(&arena, (dj_slice){(const char *)data, size});
+    dj_scene scene = {.arena = &arena,
+                      .facts = dj_facts_from_text(&arena, DJ_S(MACHINE)),
+                      .message = text,
+                      .nearby = text};
+    if (dj_condition_test(&scene, text) != DJ_UNKNOWN &&
+        dj_condition_validate(&arena, text) != DEJALOG_OK)
+        abort();
+    dj_condition_fill(&scene, text);
+
+    dj_entry entry;
+    if (dj_entry_parse(&entry, &arena, dj_entry_slug_of(&arena, text), text) == DEJALOG_OK &&
+        dj_entry_validate(&entry, &arena) == DEJALOG_OK) {
+        dj_findings findings = dj_entry_judge(&entry, &scene);
+        cJSON_Delete(dj_cause_fix_json(&arena, findings.items[0].cause));
+    }
+    dj_arena_clear(&arena);
+    return 0;
+}
