@@ -52,6 +52,9 @@ static void read_xla_versions(dj_reading *reading, const dj_cue *cue, const dj_c
 /* Under WSL the tool has a Linux number of three parts, and the driver a Windows one of two. */
 #define WSL_HEADER "^\\d+\\.\\d+\\.\\d+ +Driver Version: \\d+\\.\\d+ "
 
+/* collect_env's line, and not an issue form's. */
+#define OS_LINE "\\A[\\s>]*OS *: (\\w[^\\n(]{2,60})[^\\n]*\\n[\\s>]*GCC version"
+
 #define CUE(phrase, pattern, weight, key)                                                          \
     {                                                                                              \
         phrase, DJ_PATTERN(pattern), DJ_WEIGHT_##weight, key, NULL                                 \
@@ -120,7 +123,8 @@ dj_cue dj_machine_cues[] = {
 
     CUE("Python version", IS "(\\d\\.\\d+\\.\\d+) [(|]", REPORTED, "python"),
     CUE("Libc version", IS "glibc-" VERSION, REPORTED, "glibc"),
-    CUE("\nOS", "^ *: (\\w[^\\n(]{2,60})[^\\n]*\\n(?:GCC|Clang) version", REPORTED, "os"),
+    CUE("OS: ", OS_LINE, REPORTED, "os"),
+    CUE("OS  ", OS_LINE, REPORTED, "os"),
     CUE("uname_result(system='", "^(\\w+)'", LISTED, "os"),
     SIGN("NVIDIA UNIX ", "^", HINT, "os=Linux"),
     SIGN("TCC/WDDM", "^", LISTED, "os=Windows"),

@@ -58,7 +58,8 @@ class Machine:
         return self
 
     def toolkit(self, folder, version):
-        banner = f"\0Cuda compilation tools, release %d.%d,\0Cuda compilation tools, release {version[:4]}, V{version}\n"
+        mark = "\0Cuda compilation tools, release"
+        banner = f"{mark} %d.%d,{mark} {version[:4]}, V{version}\n"
         self.write(f"{folder}/bin/nvcc", banner)
         self.write(f"{folder}/bin/ptxas", banner)
         self.write(f"{folder}/nvvm/libdevice/libdevice.10.bc")

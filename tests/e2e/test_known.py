@@ -9,8 +9,8 @@ from harness import ROOT, thread
 
 CASES = sorted((ROOT / "tests/cases/facts").glob("*.txt"))
 NO_IMAGE = "RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
-NUMA = "I tensorflow/cuda_gpu_executor.cc:897] successful NUMA node read from SysFS had negative value (-1), but\n"
-CRASH = "Traceback (most recent call last):\n  File \"train.py\", line 9, in main\n    load(path)\nKeyError: 'label'\n"
+NUMA = "I gpu_executor.cc:897] successful NUMA node read from SysFS had negative value (-1), but\n"
+CRASH = "Traceback (most recent call last):\n  File \"train.py\", line 9, in main\nKeyError: 'label'\n"
 ENTRY = """---
 title: The licence server refused a seat
 patterns:
@@ -106,7 +106,7 @@ def test_a_wrapper_gives_way_to_any_cause(dejalog):
 
 
 def test_an_error_that_the_program_outlived_is_not_strong(dejalog):
-    log = "E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE: no CUDA-capable device is detected\n"
+    log = "E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE\n"
     assert levels(dejalog.match(log)) == [("no-visible-gpu", "strong")]
     assert levels(dejalog.match(log + CRASH))[0][1] != "strong"
 

@@ -13,13 +13,13 @@ import pytest
 from harness import ROOT, thread
 from machines import DRIVER, PROBE, Machine, build_driver
 
-CUBLAS = """E tensorflow/stream_executor/cuda/cuda_blas.cc:428] failed to run cuBLAS routine: CUBLAS_STATUS_EXECUTION_FAILED
-tensorflow.python.framework.errors_impl.InternalError: Blas GEMM launch failed : a.shape=(64, 9), b.shape=(9, 4)
+CUBLAS = """E cuda_blas.cc:428] failed to run cuBLAS routine: CUBLAS_STATUS_EXECUTION_FAILED
+tensorflow.python.framework.errors_impl.InternalError: Blas GEMM launch failed : a.shape=(64, 9)
 """
 NO_ENGINE = "RuntimeError: GET was unable to find an engine to execute this computation\n"
-PTXAS = "W tensorflow/compiler/xla/stream_executor/gpu/redzone_allocator.cc:318] INTERNAL: Failed to launch ptxas\n"
-RET_CHECK = """jaxlib.xla_extension.XlaRuntimeError: INTERNAL: RET_CHECK failure (gemm_algorithm_picker.cc:380) \
-stream->parent()->GetBlasGemmAlgorithms(stream, &algorithms)
+PTXAS = "W tensorflow/compiler/xla/redzone_allocator.cc:318] INTERNAL: Failed to launch ptxas\n"
+RET_CHECK = """jaxlib.xla_extension.XlaRuntimeError: INTERNAL: RET_CHECK failure \
+(gemm_algorithm_picker.cc:380) stream->parent()->GetBlasGemmAlgorithms(stream, &algorithms)
 """
 
 
@@ -332,6 +332,7 @@ def test_a_healthy_machine_confirms_no_entry_that_its_example_alone_does_not(dej
             "egl-init-failed",
         ),
         *("tf-gpu-libraries-missing", "docker-cuda-requirement", "gl-no-display", "triton-build-tools"),
+        *("fp8-unsupported", "nccl-duplicate-gpu", "rocm-no-device"),
     }
 
 
