@@ -112,6 +112,12 @@ static bool is_excepted(const dj_entry *entry, dj_slice line, int64_t *steps)
     return *steps <= 0;
 }
 
+bool dj_entry_excepts(const dj_entry *entry, dj_slice line)
+{
+    int64_t steps = STEPS_TO_START;
+    return is_excepted(entry, line, &steps);
+}
+
 /* Looks for a match that holds the anchor which ends at byte `at`. */
 static bool match_near(dj_slice *out, const search *s, const struct dj_catalog_pattern *pattern,
                        size_t at, int64_t *steps)

@@ -32,6 +32,9 @@ const dj_catalog *dj_catalog_built_in(void);
  */
 void dj_catalog_search(dj_hits *out, dj_arena *arena, const dj_catalog *catalog, dj_slice text);
 
+/* Whether one of the entry's "unless" patterns is in `line`. */
+bool dj_entry_excepts(const dj_entry *entry, dj_slice line);
+
 /* The line of `text` that `part` starts in, cut to `reach` bytes on each side of `part`. */
 dj_slice dj_line_around(dj_slice text, dj_slice part, size_t reach);
 

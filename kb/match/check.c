@@ -70,42 +70,54 @@ cJSON *dj_found_set_environment(dj_found *found, const dj_answer *answer, const 
 
 /* A known error that both the thread and the report show. */
 typedef struct {
-    const dj_mention *ours;
-    dj_scene theirs;
+    const dj_mention *mention;
+    dj_findings findings; /* ours, on the causes that the thread's own facts leave standing */
 } shared_entry;
 
+static shared_entry share(const dj_mention *ours, const dj_scene *theirs)
+{
+    dj_findings their_findings = dj_entry_judge(ours->entry, theirs);
+    dj_findings our_findings = dj_entry_judge(ours->entry, &ours->scene);
+    shared_entry shared = {.mention = ours};
+    DJ_EACH (finding, &our_findings)
+        DJ_EACH (their, &their_findings)
+            if (their->cause == finding->cause && their->holds != DJ_NO)
+                *DJ_PUSH(theirs->arena, &shared.findings) = *finding;
+    return shared;
+}
+
+/* A cause before a symptom, and of two causes the one that holds. */
+static bool is_better(const shared_entry *a, const shared_entry *b)
+{
+    if (!b->mention || a->mention->entry->role != b->mention->entry->role)
+        return !b->mention || a->mention->entry->role < b->mention->entry->role;
+    return dj_findings_verdict(&a->findings) == DJ_YES &&
+           dj_findings_verdict(&b->findings) != DJ_YES;
+}
+
 /*
- * The entry of the thread's error that matched. If that is only a symptom, a cause that both sides
- * also show comes before it.
+ * The entry of the thread's error that matched. Its other errors count once that one has an entry,
+ * or if they show what the report is mainly about.
  */
 static shared_entry entry_for(const dj_answer *answer, const dj_found *thread)
 {
     shared_entry best = {0};
+    uint64_t main_error = answer->log.errors.count ? answer->log.errors.items[0].key : 0;
     DJ_EACH (message, &thread->their_errors) {
         dj_hits hits = dj_answer_search_known(answer, *message);
-        DJ_EACH (hit, &hits)
-            DJ_EACH (mention, answer->mentions)
-                if (mention->entry == hit->entry &&
-                    (!best.ours || hit->entry->role < best.ours->entry->role))
-                    best = (shared_entry){mention, dj_scene_at(answer->arena, thread->their_facts,
-                                                               *message, hit->text)};
-        if (!best.ours || best.ours->entry->role != DJ_ROLE_SYMPTOM)
-            break;
+        DJ_EACH (hit, &hits) {
+            const dj_mention *ours = dj_mentions_find(answer->mentions, hit->entry);
+            if (!ours || hit->entry->is_generic ||
+                !(best.mention || message == thread->their_errors.items ||
+                  ours->error_key == main_error))
+                continue;
+            dj_scene theirs = dj_scene_at(answer->arena, thread->their_facts, *message, hit->text);
+            shared_entry shared = share(ours, &theirs);
+            if (is_better(&shared, &best))
+                best = shared;
+        }
     }
-    return best.ours && !best.ours->entry->is_generic ? best : (shared_entry){0};
-}
-
-/* Our findings on the causes that the thread's own facts leave standing. */
-static dj_findings judge_thread(dj_arena *arena, const shared_entry *shared)
-{
-    dj_findings theirs = dj_entry_judge(shared->ours->entry, &shared->theirs);
-    dj_findings ours = dj_entry_judge(shared->ours->entry, &shared->ours->scene);
-    dj_findings standing = {0};
-    DJ_EACH (finding, &ours)
-        DJ_EACH (their, &theirs)
-            if (their->cause == finding->cause && their->holds != DJ_NO)
-                *DJ_PUSH(arena, &standing) = *finding;
-    return standing;
+    return best;
 }
 
 /* A verdict confirms a cause and not the thread's advice, which stays in "fixes". */
@@ -133,15 +145,13 @@ void dj_answer_check(dj_answer *answer)
             continue;
         shared_entry shared =
             answer->mentions->count ? entry_for(answer, thread) : (shared_entry){0};
-        dj_findings findings =
-            shared.ours ? judge_thread(answer->arena, &shared) : (dj_findings){0};
         cJSON *environment = dj_found_set_environment(
-            thread, answer, shared.ours ? shared.ours->entry : NULL, &findings);
+            thread, answer, shared.mention ? shared.mention->entry : NULL, &shared.findings);
         if (thread->their_facts && thread->their_facts->child)
             dj_json_add(environment, "reporter", cJSON_Duplicate(thread->their_facts, true));
-        if (findings.count)
-            link_to_entry(thread, answer, shared.ours);
+        if (shared.findings.count)
+            link_to_entry(thread, answer, shared.mention);
         if (thread->verdict == DJ_VERDICT_CONFIRMED)
-            lead_with(thread, answer->arena, findings.items[0].cause);
+            lead_with(thread, answer->arena, shared.findings.items[0].cause);
     }
 }

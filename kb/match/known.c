@@ -41,7 +41,7 @@ static const dj_entry *entry_of(const dj_answer *answer, const dj_mentions *ment
         if (mention->error_key == error->key)
             DJ_PUSH(answer->arena, &hits)->entry = mention->entry;
     DJ_EACH (hit, &hits)
-        if (!best || hit->entry->role < best->role)
+        if (dj_mentions_find(mentions, hit->entry) && (!best || hit->entry->role < best->role))
             best = hit->entry;
     return best;
 }

@@ -75,13 +75,20 @@ static void count_to(line_counter *counter, size_t offset, uint32_t line)
     }
 }
 
+const dj_mention *dj_mentions_find(const dj_mentions *mentions, const dj_entry *entry)
+{
+    DJ_EACH (mention, mentions)
+        if (mention->entry == entry)
+            return mention;
+    return NULL;
+}
+
 /* NULL if the entry has one already. */
 static dj_mention *add_mention(dj_mentions *all, const dj_answer *answer, const dj_hit *hit,
                                dj_slice text)
 {
-    DJ_EACH (mention, all)
-        if (mention->entry == hit->entry)
-            return NULL;
+    if (dj_mentions_find(all, hit->entry))
+        return NULL;
     dj_mention *mention = DJ_PUSH(answer->arena, all);
     *mention = (dj_mention){.entry = hit->entry,
                             .repo = repo_of(answer, hit->entry),
@@ -91,22 +98,31 @@ static dj_mention *add_mention(dj_mentions *all, const dj_answer *answer, const 
     return mention;
 }
 
+/* The lines of a flattened log share a number, and what is on one says nothing of another. */
+static bool is_one_message(dj_slice line)
+{
+    return line.len < MESSAGE_REACH;
+}
+
 static void add_from_errors(dj_mentions *all, const dj_answer *answer)
 {
     line_counter counter = {.text = answer->log.text};
     DJ_EACH (error, &answer->log.errors) {
         dj_hits hits = dj_answer_search_known(answer, error->text);
         DJ_EACH (hit, &hits) {
+            count_to(&counter, SIZE_MAX, error->line);
+            dj_slice start = dj_slice_range(counter.text, counter.offset, counter.offset);
+            dj_slice line = dj_line_around(counter.text, start, MESSAGE_REACH);
+            /* An error may be only the inner part of its line, without what excepts it. */
+            if (is_one_message(line) && dj_entry_excepts(hit->entry, line))
+                continue;
             dj_mention *mention = add_mention(all, answer, hit, error->text);
             if (!mention)
                 continue;
-            count_to(&counter, SIZE_MAX, error->line);
-            dj_slice rest = dj_slice_from(counter.text, counter.offset);
-            dj_slice nearby = dj_scene_at(NULL, NULL, counter.text, rest).nearby;
             mention->error_key = error->key;
             mention->line = error->line;
             mention->quote = error->text;
-            mention->scene.nearby = nearby;
+            mention->scene.nearby = dj_scene_at(NULL, NULL, counter.text, start).nearby;
         }
     }
 }
@@ -121,8 +137,7 @@ static void add_from_lines(dj_mentions *all, const dj_answer *answer)
             continue;
         count_to(&counter, (size_t)(hit->text.ptr - counter.text.ptr), UINT32_MAX);
         mention->line = counter.line;
-        /* The lines of a flattened log share a number, so there an error proves nothing. */
-        bool is_short = dj_line_around(counter.text, hit->text, MESSAGE_REACH).len < MESSAGE_REACH;
+        bool is_short = is_one_message(dj_line_around(counter.text, hit->text, MESSAGE_REACH));
         DJ_EACH (error, &answer->log.errors)
             if (is_short && error->line <= mention->line && mention->line <= error->end_line)
                 mention->error_key = error->key;

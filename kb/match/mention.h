@@ -27,6 +27,9 @@ dj_hits dj_answer_search_known(const dj_answer *answer, dj_slice text);
 /* One for each entry that the report shows, those in its most telling errors first. */
 dj_mentions dj_answer_mentions(const dj_answer *answer);
 
+/* NULL if the report does not show that entry. */
+const dj_mention *dj_mentions_find(const dj_mentions *mentions, const dj_entry *entry);
+
 /* The log from `part` on, and around it, for conditions to read. */
 dj_scene dj_scene_at(dj_arena *arena, const cJSON *facts, dj_slice text, dj_slice part);
 
