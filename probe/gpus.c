@@ -198,7 +198,10 @@ static void emit_visible_devices(dj_probe *probe)
 static bool has_no_gpu(const reports *all, int64_t on_bus)
 {
     bool no_driver = all->nvml.state == DJ_DRIVER_MISSING && all->cuda.state == DJ_DRIVER_MISSING;
-    return all->nvml.state == DJ_DRIVER_OK || on_bus == 0 || (no_driver && on_bus < 0);
+    /* Under WSL the card is not on the bus, so a driver that is stuck leaves the question open. */
+    bool is_stuck = all->nvml.state == DJ_DRIVER_HUNG || all->nvml.state == DJ_DRIVER_CRASHED;
+    return all->nvml.state == DJ_DRIVER_OK || (on_bus == 0 && !is_stuck) ||
+           (no_driver && on_bus < 0);
 }
 
 void dj_probe_gpus(dj_probe *probe)

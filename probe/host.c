@@ -22,6 +22,16 @@ static bool in_container(dj_probe *probe)
            dj_slice_has(groups, DJ_S("kubepods"));
 }
 
+static bool runs_slurmd(dj_probe *probe)
+{
+    dj_slices names = dj_paths_system(probe, "/proc/[0-9]*/comm");
+    DJ_EACH (name, &names)
+        if (dj_slice_equal(dj_read_small(probe, *name), DJ_S("slurmd\n")))
+            return true;
+    /* Other users' processes may be hidden. */
+    return dj_paths_system(probe, "/{,var/}run/{,slurm*/}slurmd.pid").count > 0;
+}
+
 /* salloc's shell has a job but stays on the login node; a lone workstation runs slurmd itself. */
 static const char *slurm_place(dj_probe *probe)
 {
@@ -29,7 +39,7 @@ static const char *slurm_place(dj_probe *probe)
         return "job";
     if (!is_set("SLURM_JOB_ID") && !dj_path_of_program(probe, "sbatch").len)
         return "none";
-    return dj_paths_system(probe, "/{,var/}run/{,slurm*/}slurmd.pid").count ? "node" : "login";
+    return runs_slurmd(probe) ? "node" : "login";
 }
 
 /* The lowest limit from the process's own cgroup up to the root. */

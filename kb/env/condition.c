@@ -1,5 +1,6 @@
 #include "kb/env/condition.h"
 
+#include "kb/base/text.h"
 #include "kb/env/functions.h"
 #include "kb/env/schema.h"
 
@@ -51,7 +52,7 @@ const cJSON *dj_scene_fact(dj_scene *scene, const char *name)
 
 static dj_term complain(parser *p, const char *what, dj_slice where)
 {
-    where = dj_slice_range(where, 0, QUOTED);
+    where = dj_text_head(where, QUOTED);
     if (!p->complaint.len)
         p->complaint = where.len
                            ? dj_arena_format(p->scene->arena, "%s \"%.*s\"", what, DJ_FMT(where))

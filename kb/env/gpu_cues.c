@@ -1,4 +1,5 @@
 /* The ways that GPUs are listed. All of a text's GPUs come from its weightiest listing. */
+#include "kb/base/text.h"
 #include "kb/env/reading.h"
 #include "kb/env/tables.h"
 
@@ -33,7 +34,7 @@ static dj_slice name_of(dj_arena *arena, dj_slice text)
     for (size_t i = 0; i < text.len; i++)
         if (text.ptr[i] != '\n' && text.ptr[i] != '\r')
             name[length++] = text.ptr[i];
-    return dj_slice_trim((dj_slice){name, length});
+    return dj_text_repair(arena, dj_slice_trim((dj_slice){name, length}));
 }
 
 static const char *mode_of(dj_slice text)
@@ -140,7 +141,7 @@ dj_cue dj_gpu_cues[] = {
     CUE(" On |", SMI_ROW, EXACT, "nvidia"),
     CUE(" N/A |", SMI_ROW, EXACT, "nvidia"),
     {"Agent ",
-     DJ_PATTERN("^(\\d+)\\s+\\*+\\s+Name: +(gfx\\w+)\\s(?:[^*]*?Marketing Name: *([^\\n]*))?"
+     DJ_PATTERN("^(\\d+)\\s+\\*+\\s+Name: +(gfx\\w+)\\s(?:[^*]*?Marketing Name: *([^\\n]{0,60}))?"
                 "(?:[^*]*?COARSE GRAINED\\s+Size: +(\\d+\\(0x))?"),
      DJ_WEIGHT_EXACT, "amd", read_agent},
     {"Concise Info", DJ_PATTERN("^[ =]+\\s+(?:[^\\d\\n][^\\n]*\\n){1,4}((?:\\d+ [^\\n]*\\n?)+)"),

@@ -125,17 +125,19 @@ static dj_term mib_before(dj_scene *scene, const dj_term *phrase)
                : (dj_term){0};
 }
 
-/* The shared library that the message says is missing, or else the first that it names. */
+#define CUDA_LIBRARY "\\b(lib(?:cu|nvrtc|nvJit|nccl)\\w{0,40}\\.so(?:\\.\\d+){0,3})"
+
+/* The one that the message says is missing, else any that it names, else one missing nearby. */
 static dj_term library(dj_scene *scene, const dj_term *none)
 {
-    static dj_pattern missing = DJ_PATTERN("\\b(lib\\w{1,40}\\.so(?:\\.\\d+){0,3}): cannot open");
-    static dj_pattern any = DJ_PATTERN("\\b(lib\\w{1,40}\\.so(?:\\.\\d+){0,3})");
+    static dj_pattern missing = DJ_PATTERN(CUDA_LIBRARY ": cannot open");
+    static dj_pattern any = DJ_PATTERN(CUDA_LIBRARY);
     dj_captures found;
     (void)none;
-    return dj_pattern_find(&found, &missing, scene->message) ||
-                   dj_pattern_find(&found, &any, scene->message)
-               ? dj_term_text(found.group[1])
-               : (dj_term){0};
+    bool is_named = dj_pattern_find(&found, &missing, scene->message) ||
+                    dj_pattern_find(&found, &any, scene->message) ||
+                    dj_pattern_find(&found, &missing, scene->nearby);
+    return is_named ? dj_term_text(found.group[1]) : (dj_term){0};
 }
 
 const dj_function dj_message_functions[] = {{"known", 1, true, known},

@@ -70,7 +70,8 @@ bool dj_take_mib(int64_t *out, dj_slice *rest)
 void dj_reading_set(dj_reading *reading, const char *key, dj_slice value, dj_weight weight)
 {
     dj_slice name = dj_slice_of(key);
-    value = dj_arena_copy(reading->arena, dj_text_head(dj_slice_trim(value), MAX_VALUE));
+    /* A pattern counts bytes, and so may stop inside a character. */
+    value = dj_text_head(dj_text_repair(reading->arena, dj_slice_trim(value)), MAX_VALUE);
     uint32_t *held = dj_map_at(&reading->weights, reading->arena, dj_hash(name));
     if (value.len == 0 || *held >= weight)
         return;

@@ -97,19 +97,18 @@ static bool is_better(const shared_entry *a, const shared_entry *b)
 
 /*
  * The entry of the thread's error that matched. Its other errors count once that one has an entry,
- * or if they show what the report is mainly about.
+ * if they say it more fully, or if they show what the report is mainly about.
  */
 static shared_entry entry_for(const dj_answer *answer, const dj_found *thread)
 {
     shared_entry best = {0};
     uint64_t main_error = answer->log.errors.count ? answer->log.errors.items[0].key : 0;
     DJ_EACH (message, &thread->their_errors) {
+        bool counts = best.mention || dj_slice_has(*message, thread->their_errors.items[0]);
         dj_hits hits = dj_answer_search_known(answer, *message);
         DJ_EACH (hit, &hits) {
             const dj_mention *ours = dj_mentions_find(answer->mentions, hit->entry);
-            if (!ours || hit->entry->is_generic ||
-                !(best.mention || message == thread->their_errors.items ||
-                  ours->error_key == main_error))
+            if (!ours || hit->entry->is_generic || !(counts || ours->error_key == main_error))
                 continue;
             dj_scene theirs = dj_scene_at(answer->arena, thread->their_facts, *message, hit->text);
             shared_entry shared = share(ours, &theirs);

@@ -177,6 +177,13 @@ def test_a_thread_keeps_only_the_causes_that_its_own_facts_leave(dejalog):
     ]
 
 
+def test_a_thread_whose_title_cuts_the_error_short_still_takes_its_entry(dejalog):
+    short = "XlaRuntimeError: INTERNAL: RET_CHECK failure"
+    full = f"{short} (gemm_algorithm_picker.cc:380) stream->parent()->GetBlasGemmAlgorithms(stream)"
+    dejalog.ingest("o/n", thread(1, short, f"```\n{full}\n```"))
+    assert dejalog.match(f"{short}\n\nI get:\n{full}\n")["matches"][0]["known"] == "known:xla-gemm-ret-check"
+
+
 def write_entry(dejalog, text=ENTRY):
     folder = dejalog.folder / "kb"
     folder.mkdir(exist_ok=True)

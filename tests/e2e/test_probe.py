@@ -174,6 +174,8 @@ def test_a_container_in_a_slurm_job_under_wsl(machine):
     assert pick(facts, "container", "wsl", "slurm", "memory_limit_mib") == (True, True, "job", 4096)
     assert facts["shm_mib"] > 0
     assert machine.probe(SLURM_JOB_ID="7")["slurm"] == "login"
+    machine.write("proc/812/comm", "slurmd\n")
+    assert machine.probe(SLURM_JOB_ID="7")["slurm"] == "node"
 
 
 def test_amd_through_kfd(bare):
