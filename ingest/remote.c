@@ -109,7 +109,12 @@ static int fetch_all(fetch *f, git_repository *git)
     options.follow_redirects = GIT_REMOTE_REDIRECT_NONE; /* to another host, with the password */
     git_remote *remote = NULL;
     git_buf branch = {0};
-    int error = git_remote_create_anonymous(&remote, git, f->url->safe.ptr);
+    /* With no rewriting of the address, the credentials go to the host that they are for. */
+    git_remote_create_options unnamed = {.version = GIT_REMOTE_CREATE_OPTIONS_VERSION,
+                                         .repository = git,
+                                         .flags = GIT_REMOTE_CREATE_SKIP_INSTEADOF |
+                                                  GIT_REMOTE_CREATE_SKIP_DEFAULT_FETCHSPEC};
+    int error = git_remote_create_with_opts(&remote, f->url->safe.ptr, &unnamed);
     if (!error)
         error = git_remote_fetch(remote, &(git_strarray){specs, DJ_COUNT(specs)}, &options, NULL);
     if (!error && git_remote_default_branch(&branch, remote) == 0)

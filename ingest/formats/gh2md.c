@@ -33,9 +33,9 @@ static void read_labels(dj_thread *thread, dj_arena *arena, dj_slice line)
     dj_slice label = {0};
     if (!dj_take_prefix(&line, DJ_S("**Labels**:")))
         return;
-    while (dj_take_field(&label, &line, '`') && dj_take_field(&label, &line, '`') &&
-           thread->labels.count < DJ_MAX_LABELS)
-        *DJ_PUSH(arena, &thread->labels) = label;
+    for (bool quoted = false; dj_take_field(&label, &line, '`'); quoted = !quoted)
+        if (quoted && thread->labels.count < DJ_MAX_LABELS)
+            *DJ_PUSH(arena, &thread->labels) = label;
 }
 
 /* Each issue ends with a long rule, and a file of one with a line that names the export. */

@@ -17,7 +17,7 @@ typedef DJ_ARRAY(dj_post) posts;
 typedef struct {
     dj_reading *reading;
     dj_arena scratch; /* one record's */
-    const dj_record *record;
+    dj_record record; /* the current one */
     size_t issues, faults, strangers;
     dj_shape other; /* the last thing seen that was no issue */
     DJ_ARRAY(posts) sidecar;
@@ -75,7 +75,7 @@ static dejalog_status read_sidecar(json_file *file, const dj_document *sidecar)
 static void attach_comments(dj_thread *thread, const json_file *file)
 {
     uint32_t place = dj_map_get(&file->sidecar_by_number, number_key(thread->number));
-    if (!place && file->record->is_alone)
+    if (!place && file->record.is_alone)
         place = dj_map_get(&file->sidecar_by_number, number_key(0));
     if (place && thread->comments.count == 0) {
         const posts *comments = &file->sidecar.items[place - 1];
@@ -93,7 +93,7 @@ static dejalog_status report_fault(json_file *file, dejalog_status status, bool 
     if (++file->faults > MOST_BAD_RECORDS)
         return dj_fail(DEJALOG_INVALID, "given up after %d bad records", MOST_BAD_RECORDS);
     dj_slice reason = dj_arena_format(&file->scratch, "the record at line %zu: %s",
-                                      file->record->line, dejalog_status_message());
+                                      file->record.line, dejalog_status_message());
     reader->bad_record(reader->payload, reason.ptr);
     return DEJALOG_OK;
 }
@@ -131,7 +131,7 @@ static bool is_someone_elses(const json_file *file, const dj_record *broken)
 
 static dejalog_status read_record(json_file *file, const dj_record *record)
 {
-    file->record = record;
+    file->record = *record;
     if (!record->json && is_someone_elses(file, record))
         return DEJALOG_NOT_FOUND;
     if (!record->json)

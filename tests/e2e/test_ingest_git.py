@@ -69,6 +69,8 @@ def test_bare_and_shallow_clones(dejalog, repo, tmp_path):
 
 
 def test_repositories_that_libgit2_cannot_read_say_what_to_do(dejalog, repo, tmp_path):
+    # libgit2 1.5 leaks PCRE2's match data whenever it opens a repository of format 1, as these two are.
+    dejalog.env["LSAN_OPTIONS"] = f"suppressions={write(tmp_path, {'leaks': 'leak:libpcre2-8'}) / 'leaks'}"
     git(repo, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "-q", "--filter=blob:none", "--no-checkout", repo.as_uri(), "partial")
     done = dejalog.run("ingest", tmp_path / "partial", expect=None)
