@@ -101,14 +101,20 @@ static bool cites(const cJSON *match, const cJSON *error)
     return false;
 }
 
-/* A match on the report as a whole answers its most telling error, whichever lines it cites. */
-static const cJSON *match_for(const cJSON *answer, const cJSON *error, bool is_first)
+/* The match that cites it; else the best, since evidence names few of the lines that one explains.
+ */
+static const cJSON *match_for(const cJSON *answer, const cJSON *error)
 {
+    const cJSON *best = NULL;
     const cJSON *match = NULL;
-    cJSON_ArrayForEach (match, dj_json_get(answer, "matches"))
-        if (dj_match_is_useful(match) && (is_first || cites(match, error)))
+    cJSON_ArrayForEach (match, dj_json_get(answer, "matches")) {
+        if (!dj_match_is_useful(match))
+            continue;
+        if (cites(match, error))
             return match;
-    return NULL;
+        best = best ? best : match;
+    }
+    return best;
 }
 
 static void replace_text(dj_slice *kept, dj_arena *arena, dj_slice text)
@@ -150,11 +156,10 @@ void dj_tally_errors(dj_tally *tally, const cJSON *answer)
     const cJSON *error = NULL;
     size_t counted = 0;
     cJSON_ArrayForEach (error, dj_json_get(answer, "errors")) {
-        bool is_first = counted == 0;
         if (counted == ERRORS_A_PASTE || has_word(error, "role", "noise") ||
-            (!is_first && !has_word(error, "role", "cause")))
+            (counted > 0 && !has_word(error, "role", "cause")))
             continue;
-        const cJSON *match = match_for(answer, error, is_first);
+        const cJSON *match = match_for(answer, error);
         pthread_mutex_lock(&tally->lock);
         count_error(&tally->pending, error, match);
         pthread_mutex_unlock(&tally->lock);

@@ -71,13 +71,15 @@ dejalog_status dj_api_match(dj_request *request)
     dj_match_request report = {0};
     cJSON *answer = NULL;
     bool html = false;
+    bool count = true;
+    DJ_TRY(dj_request_query_switch(&count, request, "count"));
     DJ_TRY(dj_request_query_switch(&html, request, "html"));
     DJ_TRY(read_report(&report, request));
     report.viewer = request->viewer;
     if (!report.facts && dj_request_is_probed(request))
         report.facts = probe_this_machine(request);
     DJ_TRY(dj_match(&answer, arena, options->store, &report));
-    if (options->count_errors)
+    if (options->count_errors && count)
         dj_tally_errors(request->server->tally, answer);
     if (html)
         add_html(answer);

@@ -216,6 +216,7 @@ def test_errors_are_counted_and_logs_are_not_kept(site):
     for run in range(3):
         site.anyone.match(f"launching experiment-zanzibar\n{DYE_LOG.rstrip()} with {SECRET} at step {run}\n")
     site.anyone.match(SHARD_LOG)
+    site.anyone.ok("POST", "match?count=false", {"log": DYE_LOG})
     unanswered, answered = site.keeper.get("errors?days=7")["errors"]
     assert (unanswered["count"], sum(unanswered["by_day"][-2:]), len(unanswered["by_day"])) == (3, 3, 7)
     assert unanswered["example"].startswith(DYE_ERROR)
