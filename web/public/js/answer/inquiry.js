@@ -30,13 +30,14 @@ export function tooLarge() {
 /**
  * Matches a log and shows the answer, unless the user has moved on meanwhile.
  * @param {string} log
+ * @param {{count?: boolean}} [options] An example, or a log sent again, does not count as a frequent error.
  */
-export async function ask(log) {
+export async function ask(log, { count = true } = {}) {
   if (!log.trim()) throw new Error("There is nothing to match yet. Paste a log, or try an example.");
   if (new Blob([log]).size > MAX_LOG_BYTES) throw tooLarge();
   const [mine, from] = [++latest, location.hash];
   /** @type {Answer} */
-  const answer = await call("POST", "match?html=true", { log, limit: MATCHES });
+  const answer = await call("POST", `match?html=true&count=${count}`, { log, limit: MATCHES });
   if (mine !== latest) return;
   current = { log, answer };
   if (location.hash === from) await go("#/answer");

@@ -47,7 +47,7 @@ function outputForm({ log, answer }) {
   const output = codeBox({ rows: 4, wrap: "off", required: true });
   const submit = submitButton("Check again");
   const check = async () => {
-    await ask(`${log.trimEnd()}\n\n${output.value}`);
+    await ask(`${log.trimEnd()}\n\n${output.value}`, { count: false });
     const isSame = JSON.stringify(currentInquiry()?.answer.facts) === JSON.stringify(answer.facts);
     toast(isSame ? "That output held no new facts about the machine." : "Checked again, with the new facts.");
   };

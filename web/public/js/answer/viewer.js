@@ -39,8 +39,11 @@ export class LogViewer {
     this.#lines = lines;
     this.#errors = errors;
     this.#repeats = errors
-      .map(({ text, role, count }) => ({ shape: shapeOf(text.split("\n")[0]), role, count }))
-      .filter(({ shape, count }) => count > 1 && shape.length >= SHORTEST_REPEAT);
+      .filter(({ count }) => count > 1)
+      .flatMap(({ line, text, role }) =>
+        [text, plain(lines[line - 1] ?? "")].map((one) => ({ shape: shapeOf(one), role })),
+      )
+      .filter(({ shape }) => shape.length >= SHORTEST_REPEAT);
     const longest = lines.reduce((most, line) => Math.max(most, line.length), 0);
     const { style } = this.element;
     style.setProperty("--row", `${ROW_PX}px`);
@@ -58,6 +61,20 @@ export class LogViewer {
     this.current = line;
     this.element.scrollLeft = 0;
     this.#scrollTo((line - 0.5) * ROW_PX - this.element.clientHeight / 2);
+    this.#showMessage();
+  }
+
+  /** A logger's prefix may push the message itself out of sight. */
+  #showMessage() {
+    const row = this.#rows.querySelector("[aria-current]")?.firstChild;
+    const message = this.#errors.find(({ line }) => line === this.current)?.text.slice(0, SHORTEST_REPEAT);
+    if (!(row instanceof Text) || !message || !row.data.includes(message)) return;
+    const start = new Range();
+    start.setStart(row, row.data.indexOf(message));
+    start.setEnd(row, start.startOffset + 1);
+    const { left, width } = this.element.getBoundingClientRect();
+    const offset = start.getBoundingClientRect().left - left;
+    if (offset > width / 2) this.element.scrollLeft = offset - width / 4;
   }
 
   /** Pixels of log to a pixel of scrolling. */

@@ -13,6 +13,8 @@ import { prose } from "./prose.js";
 
 /** More failed remedies than this are folded away. */
 const MOST_FAILED_SHOWN = 3;
+/** A block of more lines than this is output, rather than something to copy. */
+const LONGEST_SNIPPET = 20;
 
 /**
  * @param {string} holder
@@ -39,8 +41,8 @@ export function mayWork(remedy) {
 }
 
 /**
- * The text, with a copy button on each command: in place where a block of code holds nothing but
- * commands, and otherwise below.
+ * The text, with a copy button on each command and short snippet. A command that does not stand
+ * in a block of nothing but commands is repeated below.
  * @param {Fix} fix
  */
 export function fixText({ text, text_html, cause, commands = [] }) {
@@ -56,6 +58,8 @@ export function fixText({ text, text_html, cause, commands = [] }) {
       .filter((one) => code.includes(one))
       .sort((a, b) => code.indexOf(a) - code.indexOf(b));
     const rest = inside.reduce((left, one) => left.replace(one, ""), code);
+    if (!inside.length && code.split("\n").length <= LONGEST_SNIPPET)
+      block.replaceWith(command(code.trimEnd()));
     if (!inside.length || /[^\s$>]/.test(rest)) continue;
     block.replaceWith(...inside.map(command));
     for (const one of inside) unplaced.delete(one);
@@ -82,7 +86,7 @@ function provenance(remedy) {
   return meta(
     source && ["From ", source, from && ` in ${shownId(from)}`],
     day(remedy.date),
-    origin === "maintainer" && "Chosen by a maintainer",
+    origin === "maintainer" && `${remedy.comment === undefined ? "Written" : "Pinned"} by a maintainer`,
     confirmed_by &&
       origin !== "maintainer" &&
       `Worked for ${confirmed_by === author ? "its author" : confirmed_by}`,
@@ -109,7 +113,7 @@ export function remedyBlock(remedy, badged = true) {
         h("span", "muted", remedy.holds ? "The cause: " : "A possible cause: "),
         h("strong", {}, remedy.cause),
       ),
-    fixText(mayWork(remedy) ? remedy : { ...remedy, commands: [] }),
+    mayWork(remedy) ? fixText(remedy) : prose(remedy.text, remedy.text_html),
     remedy.cost && h("p", "caution", h("strong", {}, "The catch: "), remedy.cost),
     installed &&
       h("p", "caution", `You have ${installed}, which already has this fix: a regression, or another fault.`),

@@ -45,7 +45,7 @@ export function roleTag(role) {
 }
 
 /** @param {string} name */
-export function labelLink(name) {
+function labelLink(name) {
   return h("a", { class: "label", href: searchAddress({ label: name }) }, name);
 }
 
@@ -69,7 +69,7 @@ export function threadMeta({ id, state, created_at, comments, duplicate_of, url,
     day(created_at),
     comments ? counted(comments, "comment") : null,
     duplicate_of && ["Duplicate of ", linkTo(duplicate_of)],
-    ...labels.map(labelLink),
+    labels.length > 0 && h("span", "row labels", labels.map(labelLink)),
   );
 }
 

@@ -24,7 +24,12 @@ function draftCard(draft) {
   return h(
     "article",
     "card post draft",
-    h("header", "row", h("h3", {}, "For ", linkTo(id)), h("span", "muted", moment(draft.created_at))),
+    h(
+      "header",
+      "row",
+      h("h3", {}, h("span", {}, "For "), linkTo(id)),
+      h("span", "muted", moment(draft.created_at)),
+    ),
     prose(draft.body, draft.body_html),
     h(
       "footer",

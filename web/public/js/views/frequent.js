@@ -72,8 +72,7 @@ function errorRow(error, firstDay) {
   const about = meta(
     answer && fixBadge(answer.fix),
     answer && linkTo(answer.id),
-    `First seen ${day(error.first_seen)}`,
-    `Last seen ${day(error.last_seen)}`,
+    `Seen ${[...new Set([error.first_seen, error.last_seen].map(day))].join(" to ")}`,
     mayCurate() && actions(error, row),
   );
   const chart = h("div", "chart", h("strong", {}, counted(count, "paste")), trend(error.by_day, firstDay));

@@ -97,7 +97,7 @@ async function entryPage(slug) {
           section(
             "What it looks like",
             h("samp", "specimen", example.trimEnd()),
-            actionButton("Match this example", () => ask(example), "small"),
+            actionButton("Match this example", () => ask(example, { count: false }), "small"),
           ),
         section(causes.length > 1 ? "Causes and fixes" : "Cause and fix", causes.map(causeCard)),
       ),

@@ -1,6 +1,6 @@
 // The first page: one box to put a log in.
 import { readLog } from "../answer/files.js";
-import { ask } from "../answer/inquiry.js";
+import { ask, currentInquiry } from "../answer/inquiry.js";
 import { linesOf } from "../answer/lines.js";
 import { curlHelp, probeHelp } from "../answer/terminal.js";
 import { listKnown, listRepos, request } from "../api.js";
@@ -25,6 +25,10 @@ const EXAMPLES = [
 let held = null;
 /** @type {(() => Promise<void>) | null} What the next submit must first put in the box. */
 let pending = null;
+/** An example, or the log last sent: matching it does not count it as a frequent error. */
+let familiar = "";
+/** @type {string | undefined} The answered log when this page was last shown. */
+let adopted;
 
 const box = codeBox({
   id: "log",
@@ -79,7 +83,10 @@ async function send() {
   const load = pending;
   pending = null;
   await load?.();
-  await ask(held?.text ?? box.value);
+  const log = held?.text ?? box.value;
+  const count = log !== familiar;
+  familiar = log;
+  await ask(log, { count });
 }
 
 /**
@@ -134,7 +141,11 @@ function privacy() {
 
 function examples() {
   const buttons = EXAMPLES.map(([name, url]) =>
-    actionButton(name, () => sendFrom(name, async () => (await request(url)).text()), "small"),
+    actionButton(
+      name,
+      () => sendFrom(name, async () => (familiar = await (await request(url)).text())),
+      "small",
+    ),
   );
   return h("div", "examples row", h("span", "muted", "Try an example:"), buttons);
 }
@@ -161,6 +172,10 @@ function holdings() {
 
 /** @type {View} */
 export function pasteView() {
+  // A log may also be sent from another page, or grow there by a command's output.
+  const asked = currentInquiry()?.log;
+  if (asked && asked !== adopted && asked !== familiar) put("Your log", (familiar = asked));
+  adopted = asked;
   const content = h(
     "div",
     "home",
