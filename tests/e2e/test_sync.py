@@ -164,6 +164,17 @@ def test_other_work_in_the_repository_is_left_alone(dejalog, repo, sync, folder)
     ]
 
 
+def test_a_shallow_clone_goes_on_from_the_committed_cursor(dejalog, repo, sync, folder):
+    for _ in range(2):
+        repo.say(5, "cy", "More")
+        sync()
+    git(dejalog.folder, "clone", "-q", "--depth", "1", folder.as_uri(), "clone")
+    repo.say(5, "cy", "Last")
+    assert "issues 1," in dejalog.run("sync", "--db", "fresh.db", "acme/widgets", "clone").stdout
+    git(folder, "pull", "-q", "--ff-only", dejalog.folder / "clone")
+    assert bodies(folder, 5)[2:] == ["More", "More", "Last"]
+
+
 def test_a_folder_that_git_ignores_becomes_a_repository(dejalog, repo, sync, folder):
     (dejalog.folder / ".gitignore").write_text("threads/\n")
     head = commit_all(dejalog.folder)
