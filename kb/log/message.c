@@ -16,6 +16,8 @@ enum {
     NARROWEST_PAGE = 56,
     WIDEST_PAGE = 125,
 
+    USUAL_PAGE = 80, /* one long line proves nothing, unless it is as wide as this */
+    RAGGED_EDGE = 8,
     NEARBY_ROWS = 4
 };
 
@@ -101,7 +103,8 @@ static bool is_word_wrapped(dj_rows rows, size_t next)
     bool is_plain =
         dj_is_lower(word.ptr[0]) &&
         dj_run_end(word, 0, dj_is_alpha) + dj_among(word.ptr[word.len - 1], ".,") == word.len;
-    return !dj_among(last->text.ptr[last->text.len - 1], ".!") && is_plain;
+    return !dj_among(last->text.ptr[last->text.len - 1], ".!") && is_plain && page <= USUAL_PAGE &&
+           page + RAGGED_EDGE >= USUAL_PAGE;
 }
 
 /* The lines that are indented under a heading, as CMake's are, up to the end of a sentence. */
