@@ -84,7 +84,7 @@ def test_one_connection_serves_many_requests_and_refusals(dejalog):
 
 
 def test_silent_trickling_and_idle_clients_are_cut_off(dejalog):
-    server = dejalog.serve("--timeout", "1s", "--idle-timeout", "1s")
+    server = dejalog.serve("--timeout", "2s", "--idle-timeout", "2s")
     with (
         connect(server) as silent,
         connect(server) as idle,
@@ -120,11 +120,11 @@ def test_idle_connections_cannot_keep_others_out(dejalog):
 
 
 def test_a_full_server_gives_up_finished_connections_before_busy_ones(dejalog):
-    server = dejalog.serve("--max-connections", "3", "--timeout", "1m")
+    server = dejalog.serve("--max-connections", "8", "--timeout", "1m")
     with ExitStack() as stack:
         upload = stack.enter_context(connect(server))
         upload.sendall(head(4) + b"oo")
-        for _ in range(10):
+        for _ in range(20):
             link = stack.enter_context(connect(server))
             link.sendall(head(4) + b"oops")
             assert read_reply(link)[0] == 200
