@@ -5,6 +5,7 @@
 #include "ingest/url.h"
 #include "kb/base/hash.h"
 #include "kb/base/text.h"
+#include "kb/log/redact.h"
 #include "kb/store/source_entries.h"
 #include "kb/store/sources.h"
 
@@ -42,7 +43,8 @@ static dj_slice link_to(dj_arena *arena, const dj_tree *tree, dj_slice path)
 {
     dj_buf link = dj_buf_new(LONGEST_LINK);
     dj_buf_format(&link, "%.*s%.*s", DJ_FMT(tree->web), DJ_FMT(tree->revision));
-    path = dj_arena_format(arena, "%.*s%.*s", DJ_FMT(tree->prefix), DJ_FMT(path));
+    /* Redacted first, since escaping can hide a secret's shape. */
+    path = dj_redact(arena, dj_arena_format(arena, "%.*s%.*s", DJ_FMT(tree->prefix), DJ_FMT(path)));
     for (dj_slice segment; dj_take_field(&segment, &path, '/');) {
         dj_buf_add_char(&link, '/');
         dj_text_add_for_url(&link, segment);

@@ -1,5 +1,7 @@
 #include "ingest/formats/shapes.h"
 
+#include "kb/log/redact.h"
+
 typedef struct {
     const char *theirs, *ours;
 } alias;
@@ -205,7 +207,8 @@ dejalog_status dj_shape_read_issue(dj_thread *out, dj_arena *arena, cJSON *json)
     cJSON_ArrayForEach (comment, dj_json_get(json, "comments"))
         normalise_post(comment);
     DJ_TRY(dj_thread_from_json(out, arena, json));
-    out->state_reason = lower_case(arena, out->state_reason);
+    /* Redacted first: in another case, a secret would no longer have its shape. */
+    out->state_reason = lower_case(arena, dj_redact(arena, out->state_reason));
     if (dj_repo_name_is_valid(dj_json_get_text(json, "repo")))
         out->repo = dj_json_get_text(json, "repo");
     return DEJALOG_OK;

@@ -145,6 +145,14 @@ def test_links_outlast_new_commits_and_follow_a_force_push(dejalog, repo):
     assert all(commit in one["url"] for one in stored(dejalog))
 
 
+def test_a_secret_is_removed_before_it_is_escaped_or_changes_case(dejalog, repo):
+    key = "AKIA" + "Q7ZP3XW5" * 2
+    git(repo, "remote", "add", "origin", "git@github.com:acme/kb.git")
+    commit_all(write(repo, {f"key {key}.json": thread(1, "C", "x", state_reason=key)}))
+    assert counts(dejalog.run("ingest", repo)) == {"added": 3}
+    assert key.lower() not in str(stored(dejalog)).lower()
+
+
 def test_code_and_its_papers_are_not_threads(dejalog, repo):
     others = {
         "README.md": "# Trainer\n\n## Install\n",
