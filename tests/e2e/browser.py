@@ -7,6 +7,7 @@ import shutil
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
@@ -16,6 +17,8 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 DRIVER = shutil.which("chromedriver")
 AXE = ROOT / "web" / "node_modules" / "axe-core" / "axe.min.js"
 WIDE, NARROW = (1280, 860), (360, 740)
+PATIENCE = 40
+CLIPBOARD = ["clipboardReadWrite", "clipboardSanitizedWrite"]
 FLAGS = (
     "--headless=new",
     "--disable-gpu",
@@ -25,6 +28,14 @@ FLAGS = (
     "--disable-component-update",
     "--disable-smooth-scrolling",
     "--disable-sync",
+    "--disable-extensions",
+    # Every page comes from a new port. One process for them all, and no browser interface to draw.
+    "--disable-site-isolation-trials",
+    "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,"
+    "OriginAgentClusterDefaultEnable,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+    "--enable-features=NetworkServiceInProcess2",
+    "--kiosk",
+    "--force-prefers-reduced-motion",
     "--no-first-run",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -85,7 +96,7 @@ class Browser:
             ".find(one => one.checkVisibility() && (one.innerText ?? '').includes(arguments[1]))"
         )
         try:
-            return wait_for(lambda: self.run(script, selector, text), f"{text!r} in {selector}", 30)
+            return wait_for(lambda: self.run(script, selector, text), f"{text!r} in {selector}", PATIENCE)
         except AssertionError as failure:
             raise AssertionError(f"{failure}. The page says:\n{self.texts('body')[0][:4000]}") from None
 
@@ -99,7 +110,14 @@ class Browser:
             self.click(text, within)
 
     def press(self, *keys):
-        self.driver.switch_to.active_element.send_keys(*keys)
+        """A modifier is held until the last key."""
+        held = [key for key in keys if key == Keys.CONTROL]
+        chain = ActionChains(self.driver)
+        for key in keys:
+            chain.key_down(key) if key in held else chain.send_keys(key)
+        for key in held:
+            chain.key_up(key)
+        chain.perform()
 
     def focused(self):
         return self.run("const one = document.activeElement; return one.ariaLabel ?? one.innerText")
@@ -108,6 +126,34 @@ class Browser:
         """Replaces a field's text at once, where typing it would take long."""
         self.run("arguments[0].focus(); arguments[0].select()", self.find(selector))
         self.devtools("Input.insertText", {"text": text})
+
+    def tab_to(self, name, key):
+        for _ in range(60):
+            self.press(Keys.TAB)
+            if self.focused().lower().startswith(name.lower()):
+                return self.press(key)
+        raise AssertionError(f"Tab does not reach {name!r}")
+
+    def paste(self, text):
+        self.devtools("Browser.grantPermissions", {"permissions": CLIPBOARD})
+        self.driver.execute_async_script(
+            "navigator.clipboard.writeText(arguments[0]).then(arguments[1])", text
+        )
+        self.press(Keys.CONTROL, "v")
+
+    def drop(self, path):
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            self.devtools("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
+
+    def rows_in_sight(self):
+        """The numbers of the log's lines that lie within its frame."""
+        return self.run(
+            "const frame = document.querySelector('.log').getBoundingClientRect();"
+            "return [...document.querySelectorAll('.log-row')].filter(row => {"
+            "  const {top, height} = row.getBoundingClientRect(), middle = top + height / 2;"
+            "  return middle > frame.top && middle < frame.bottom }).map(row => Number(row.dataset.line))"
+        )
 
     def ask(self, log):
         if not self.all(".paste"):
@@ -122,8 +168,10 @@ class Browser:
         self.see("Sign out", ".account")
 
     def clipboard(self):
-        self.devtools("Browser.grantPermissions", {"permissions": ["clipboardReadWrite"]})
-        script = "Clipboard.prototype.readText.call(window.clipboard ?? navigator.clipboard).then(arguments[0])"
+        self.devtools("Browser.grantPermissions", {"permissions": CLIPBOARD})
+        script = (
+            "Clipboard.prototype.readText.call(window.clipboard ?? navigator.clipboard).then(arguments[0])"
+        )
         return self.driver.execute_async_script(script)
 
     def requests(self):
