@@ -67,7 +67,9 @@ static void emit_memory(dj_probe *probe)
     dj_slice line;
     dj_slice field;
     for (dj_slice rest = read_system(probe, "/proc/self/cgroup"); dj_take_line(&line, &rest);) {
-        if (!dj_take_field(&field, &line, ':') || !dj_take_field(&field, &line, ':'))
+        /* "ID:CONTROLLERS:PATH"; version 2 names no controllers. */
+        line = dj_slice_from(line, dj_slice_find_char(line, ':') + 1);
+        if (!dj_take_field(&field, &line, ':'))
             continue;
         if (!field.len)
             lower_limit(&limit, probe, "/sys/fs/cgroup", line, "memory.max");
@@ -93,6 +95,7 @@ void dj_probe_host(dj_probe *probe)
     dj_emitter *out = probe->out;
     char libc[64] = "";
     confstr(_CS_GNU_LIBC_VERSION, libc, sizeof libc);
+    dj_slice temporary = dj_slice_of(getenv("TMPDIR"));
     dj_slice docker = dj_path_of_program(probe, "docker");
 
     dj_emit_string(out, "os", "Linux");
@@ -116,5 +119,5 @@ void dj_probe_host(dj_probe *probe)
     emit_memory(probe);
     emit_space(probe, "shm_mib", dj_path_system(probe, "/dev/shm").ptr, false);
     emit_space(probe, "disk_free_mib", ".", true);
-    emit_space(probe, "tmp_free_mib", is_set("TMPDIR") ? getenv("TMPDIR") : "/tmp", true);
+    emit_space(probe, "tmp_free_mib", temporary.len ? temporary.ptr : "/tmp", true);
 }

@@ -111,9 +111,9 @@ static dj_slice quoted_in(dj_slice text)
 static dj_slice torch_build(dj_probe *probe)
 {
     dj_python_package *torch = package_named(probe, "torch");
-    dj_slice text = torch
-                        ? dj_read_small(probe, dj_path_join(probe, torch->site, "torch/version.py"))
-                        : (dj_slice){0};
+    if (!torch)
+        return (dj_slice){0};
+    dj_slice text = dj_read_small(probe, dj_path_join(probe, torch->site, "torch/version.py"));
     dj_slice version = quoted_in(dj_line_after(text, "__version__"));
     dj_slice cuda = dj_line_after(text, "cuda");
     dj_slice rocm = dj_first_version(dj_line_after(text, "hip"));

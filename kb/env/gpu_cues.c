@@ -147,13 +147,17 @@ dj_cue dj_gpu_cues[] = {
     {"Concise Info", DJ_PATTERN("^[ =]+\\s+(?:[^\\d\\n][^\\n]*\\n){1,4}((?:\\d+ [^\\n]*\\n?)+)"),
      DJ_WEIGHT_LISTED, "amd", read_rocm_smi},
 
-    /* collect_env and its kin, and nvidia-smi -L */
+    /* collect_env and its kin, nvidia-smi -L and -q, and PyTorch's device properties */
     CUE("GPU ",
         "^(\\d+(?:,\\d+)*): (\\w[\\w ./-]{2,60}?)(?: \\((?:UUID[^\\n]*|(gfx\\w+)[^\\n]*))?"
         " *\\r?(?:\\n|$)",
         REPORTED, NULL),
     CUE("GPU models and configuration", "^ *: ()([A-Z][\\w .-]{2,60}) \\((gfx\\w+)", REPORTED,
         "amd"),
+    CUE("Product Name ", "^ *: ()" CARD " *\\r?\\n", LISTED, NULL),
+    CUE("DeviceProperties(name='",
+        "^()([^'\\n]{2,60})', major=(\\d\\d?, minor=\\d),(?: total_memory=(\\d+MB))?", LISTED,
+        NULL),
     /* TensorFlow */
     CUE("Found device ",
         "^(\\d+) with properties:\\s+(?:pciBusID: \\S+ )?name: ([^\\n]{2,60}?)\\s"
@@ -163,7 +167,8 @@ dj_cue dj_gpu_cues[] = {
     CUE("device: ",
         "^(\\d+), name: ([^,]{2,60}), pci bus id: [^,]{1,20}, compute capability: " CAPABILITY,
         LISTED, "nvidia"),
-    /* XLA */
+    /* JAX and XLA */
+    CUE("device info: ", "^()" CARD "-\\d+, \\d+ local", LISTED, NULL),
     CUE("StreamExecutor ",
         "^(?:device \\(|\\[)(\\d+)[)\\]]: ([^,\\n]{2,60}), Compute Capability " CAPABILITY, LISTED,
         "nvidia"),

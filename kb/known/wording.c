@@ -95,6 +95,13 @@ static bool ends_word(dj_slice text, size_t at)
     return at >= text.len || !dj_is_alnum(text.ptr[at]);
 }
 
+/* In a log that was put into a JSON string, a line starts after the two characters "\n". */
+static bool starts_word(dj_slice text, size_t at)
+{
+    return at == 0 || !dj_is_alnum(text.ptr[at - 1]) ||
+           (at > 1 && text.ptr[at - 1] == 'n' && text.ptr[at - 2] == '\\');
+}
+
 /* The end of the piece's first appearance beyond its hole, else 0. */
 static size_t match_after_hole(const dj_wording_piece *piece, bool is_last, dj_slice text,
                                size_t from, int64_t *steps)
@@ -127,7 +134,7 @@ static size_t match_at(const dj_wording *wording, dj_slice text, size_t start, i
 {
     const dj_wording_piece *pieces = wording->pieces.items;
     size_t count = wording->pieces.count;
-    if (pieces[0].hole == DJ_HOLE_NONE && start && !ends_word(text, start - 1))
+    if (pieces[0].hole == DJ_HOLE_NONE && !starts_word(text, start))
         return 0;
     size_t end = match_letters(pieces[0].letters, text, start, steps);
     for (size_t i = 1; end && i < count && pieces[i].letters.len; i++)

@@ -148,8 +148,9 @@ void dj_answer_check(dj_answer *answer)
             thread, answer, shared.mention ? shared.mention->entry : NULL, &shared.findings);
         if (thread->their_facts && thread->their_facts->child)
             dj_json_add(environment, "reporter", cJSON_Duplicate(thread->their_facts, true));
-        if (shared.findings.count)
-            link_to_entry(thread, answer, shared.mention);
+        if (!shared.findings.count)
+            continue;
+        link_to_entry(thread, answer, shared.mention);
         if (thread->verdict == DJ_VERDICT_CONFIRMED)
             lead_with(thread, answer->arena, shared.findings.items[0].cause);
     }

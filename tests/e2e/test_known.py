@@ -68,7 +68,7 @@ def test_every_example_finds_its_entry_however_it_is_wrapped(server):
         assert "(unknown)" not in json.dumps(best["environment"])
         cut = "\n".join(example[at : at + 80] for at in range(0, len(example), 80))
         boxed = "\n".join(f"│ {line:<100} │" for line in textwrap.wrap(example, 100, break_long_words=False))
-        for paste in (cut, boxed):
+        for paste in (cut, boxed, json.dumps({"text": "started\n" + example})):
             assert listed["id"] in [match["id"] for match in server.match(paste)["matches"]], paste
 
 
