@@ -23,12 +23,10 @@ static dj_error *error_of(const dj_answer *answer, uint64_t key)
 
 static bool is_prose(const dj_answer *answer, const dj_mention *mention)
 {
-    if (mention->error_key)
-        return false;
     DJ_EACH (line, &answer->log.lines)
         if (line->number == mention->line)
             return line->kind == DJ_LINE_PROSE || line->kind == DJ_LINE_TEMPLATE;
-    return mention->line == 0;
+    return false;
 }
 
 /* The most telling entry that an error's message shows, or NULL. */
@@ -197,12 +195,14 @@ void dj_answer_add_known(dj_answer *answer)
         const dj_entry *entry = mention->entry;
         if (entry->needs_gpu && dj_facts_show_no_gpu(answer->facts))
             dj_answer_set_probe_aside(answer);
-        if (mention->error_key || entry->role > DJ_ROLE_SYMPTOM || is_prose(answer, mention) ||
-            was_outlived(mention->line, others))
+        if (mention->error_key || !mention->line)
+            continue;
+        bool is_failure = entry->role <= DJ_ROLE_SYMPTOM;
+        if (is_failure && (is_prose(answer, mention) || was_outlived(mention->line, others)))
             continue;
         add_error(answer, mention);
-        others.known_cause |= !entry->is_generic;
-        others.any_failure = true;
+        others.known_cause |= is_failure && !entry->is_generic;
+        others.any_failure |= is_failure;
     }
     sort_errors(&answer->log);
     DJ_EACH (mention, mentions)

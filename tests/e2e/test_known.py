@@ -90,6 +90,7 @@ def test_a_near_miss_is_no_match(dejalog, log):
 def test_noise_is_named_and_never_outranks_an_error(dejalog):
     alone = dejalog.run("match", stdin=NUMA, expect=1).stdout
     assert "armless" in alone
+    assert [error["role"] for error in dejalog.match(NUMA)["errors"]] == ["noise"]
     assert levels(dejalog.match(NUMA + NO_IMAGE)) == [
         ("no-kernel-image", "strong"),
         ("noise-numa-node", "weak"),
