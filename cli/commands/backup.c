@@ -5,7 +5,7 @@
 static int run(dj_invocation *call)
 {
     const dj_slices *operands = dj_call_operands(call);
-    if (operands->count == 0)
+    if (operands->count == 0 || operands->items[0].len == 0)
         return dj_call_misuse(call, "name the file to write");
     dj_store *store = NULL;
     dejalog_status status = dj_call_open_store(&store, call, DEJALOG_OPEN_READ);

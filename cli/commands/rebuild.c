@@ -1,17 +1,24 @@
 #include "cli/command.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
-static int run(dj_invocation *call)
+static dejalog_status rebuild(dj_invocation *call)
 {
     dj_store *store = NULL;
     int64_t threads = 0;
-    dejalog_status status = dj_call_open_store(&store, call, DEJALOG_OPEN_WRITE);
-    if (status == DEJALOG_OK)
-        status = dj_store_rebuild(&threads, store);
-    if (status == DEJALOG_OK)
-        printf("Rebuilt %" PRId64 " thread%s.\n", threads, threads == 1 ? "" : "s");
-    return dj_exit_code(status);
+    DJ_TRY(dj_call_open_store(&store, call, DEJALOG_OPEN_READ));
+    if (access(dj_store_path(store), F_OK) != 0)
+        return dj_fail_errno("%s", dj_store_path(store));
+    DJ_TRY(dj_call_open_store(&store, call, DEJALOG_OPEN_WRITE));
+    DJ_TRY(dj_store_rebuild(&threads, store));
+    printf("Rebuilt %" PRId64 " thread%s.\n", threads, threads == 1 ? "" : "s");
+    return DEJALOG_OK;
+}
+
+static int run(dj_invocation *call)
+{
+    return dj_exit_code(rebuild(call));
 }
 
 const dj_command dj_rebuild_command = {

@@ -2,6 +2,7 @@
 
 #include "kb/base/date.h"
 #include "kb/base/text.h"
+#include "kb/log/redact.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,10 @@
 enum {
     SQLITE_WAIT_MS = 30000,
     LOCK_WAIT_MS = 120000,
-    LOCK_POLL_MICROSECONDS = 1000
+    LOCK_POLL_MICROSECONDS = 1000,
+    CHECKPOINT_PAGES = 4000,
+    CROWDED_PAGES = 8000,
+    READERS_WAIT_MS = 100
 };
 enum {
     TURNSTILE_BYTE,
@@ -22,21 +26,67 @@ enum {
 /* secure_delete is always on, or deleting for good could not reach a thread's earlier copies. */
 static const char SETTINGS[] = "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
                                "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
-                               "PRAGMA wal_autocheckpoint = 4000;"
                                "PRAGMA journal_size_limit = 67108864;";
 /* For readers, which touch a little of many pages. A writer would only swell its resident size. */
 static const char MAP_THE_FILE[] = "PRAGMA mmap_size = 2147418112";
 
-static dj_slice uri_of(dj_arena *arena, const dj_store *store)
+/* Changes when the file does; 0 while part of it is in the write-ahead log. */
+static uint64_t resting_state_of(const char *path)
 {
-    if (store->access == DJ_ACCESS_EMPTY)
+    char log[PATH_MAX + sizeof "-wal"];
+    struct stat about;
+    snprintf(log, sizeof log, "%s-wal", path);
+    if ((stat(log, &about) == 0 && about.st_size) || stat(path, &about) != 0)
+        return 0;
+    const int64_t marks[] = {about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec};
+    return dj_hash((dj_slice){(const char *)marks, sizeof marks}) | 1;
+}
+
+bool dj_connection_is_fresh(const dj_db *db)
+{
+    return !db->frozen_as || db->frozen_as == resting_state_of(db->store->path);
+}
+
+static dj_slice uri_of(dj_db *db)
+{
+    if (db->store->access == DJ_ACCESS_EMPTY)
         return DJ_S(":memory:");
     dj_buf uri = dj_buf_new(4 * PATH_MAX);
-    dj_buf_add(&uri, store->path[0] == '/' ? DJ_S("file:") : DJ_S("file:./"));
-    dj_text_add_for_url(&uri, dj_slice_of(store->path));
-    if (store->access == DJ_ACCESS_FROZEN)
+    dj_buf_add(&uri, DJ_S("file:"));
+    dj_text_add_for_url(&uri, dj_slice_of(db->store->path));
+    if (db->frozen_as)
         dj_buf_add(&uri, DJ_S("?immutable=1"));
-    return dj_buf_finish(&uri, arena);
+    return dj_buf_finish(&uri, &db->arena);
+}
+
+/*
+ * The log starts over only at a moment when no reader is in it, and under steady matches there is
+ * none. So a long one waits briefly for them. A failure costs nothing: the commit is in the log.
+ */
+static int checkpoint(void *unused, sqlite3 *handle, const char *name, int pages)
+{
+    (void)unused;
+    if (pages < CHECKPOINT_PAGES)
+        return SQLITE_OK;
+    int mode = pages < CROWDED_PAGES ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_RESTART;
+    sqlite3_busy_timeout(handle, READERS_WAIT_MS);
+    sqlite3_wal_checkpoint_v2(handle, name, mode, NULL, NULL);
+    sqlite3_busy_timeout(handle, SQLITE_WAIT_MS);
+    return SQLITE_OK;
+}
+
+/* redact(TEXT), in SQL. */
+static void redact(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    dj_arena scratch = {0};
+    dj_slice text = {sqlite3_value_blob(values[0]), 0};
+    text.len = (size_t)sqlite3_value_bytes(values[0]);
+    text = dj_redact(&scratch, text);
+    sqlite3_result_text64(context, text.len ? text.ptr : "", text.len,
+                          SQLITE_TRANSIENT, // NOLINT(performance-no-int-to-ptr)
+                          SQLITE_UTF8);
+    dj_arena_clear(&scratch);
 }
 
 dejalog_status dj_connection_open(dj_db **out, dj_store *store, bool writes)
@@ -45,14 +95,18 @@ dejalog_status dj_connection_open(dj_db **out, dj_store *store, bool writes)
     db->store = store;
     db->writes = writes;
     db->lock_file = -1;
+    db->frozen_as = store->access == DJ_ACCESS_FROZEN ? resting_state_of(store->path) : 0;
     /* A reader too asks for writing, where it may, so that the last one out removes the log. */
     int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE |
                 (store->access == DJ_ACCESS_WRITE ? SQLITE_OPEN_CREATE : 0);
-    int code = sqlite3_open_v2(uri_of(&db->arena, store).ptr, &db->handle, flags, NULL);
+    int code = sqlite3_open_v2(uri_of(db).ptr, &db->handle, flags, NULL);
     if (code != SQLITE_OK)
         dj_db_fail(db, code);
     sqlite3_busy_timeout(db->handle, SQLITE_WAIT_MS);
+    sqlite3_wal_hook(db->handle, checkpoint, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    sqlite3_create_function(db->handle, "redact", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, redact,
+                            NULL, NULL);
     dj_db_script(db, SETTINGS);
     if (!writes && !store->on_network)
         dj_db_script(db, MAP_THE_FILE);

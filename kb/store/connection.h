@@ -10,16 +10,17 @@
 
 typedef enum {
     DJ_ACCESS_EMPTY,  /* there is no file: each connection has an empty base in memory */
-    DJ_ACCESS_FROZEN, /* not even SQLite's shared memory can be written, so nobody is writing */
+    DJ_ACCESS_FROZEN, /* nothing can be written, not even SQLite's shared memory */
     DJ_ACCESS_READ,
     DJ_ACCESS_WRITE
 } dj_access;
 
 struct dj_store {
     dj_arena arena;
-    const char *path;
+    const char *path; /* absolute and with no links, so that everyone finds the same lock */
     dj_access access;
     bool on_network;
+    bool is_ready;         /* opened, and brought up to date */
     pthread_mutex_t mutex; /* guards `idle` */
     dj_db *idle[2];        /* readers, and writers */
     struct dj_frequency_cache *frequencies;
@@ -30,6 +31,7 @@ struct dj_db {
     bool writes;
     dj_db *next_idle;
     sqlite3 *handle;
+    uint64_t frozen_as; /* what the file was like, if this connection takes it never to change */
     dj_arena arena;
     DJ_ARRAY(sqlite3_stmt *) statements;
     dj_map statement_by_sql; /* from the address of the SQL to an index, plus one */
@@ -43,6 +45,9 @@ struct dj_db {
 /* Release `*out` with dj_connection_close(). */
 dejalog_status dj_connection_open(dj_db **out, dj_store *store, bool writes);
 void dj_connection_close(dj_db *db);
+
+/* False if it reads with no locks, and someone has written to the file since it was opened. */
+bool dj_connection_is_fresh(const dj_db *db);
 
 /* An idle connection, or a new one, with no transaction; give it to dj_db_end(). */
 dejalog_status dj_connection_borrow(dj_db **out, dj_store *store, bool writes);

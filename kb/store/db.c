@@ -13,19 +13,24 @@ static const failure failures[] = {
     {SQLITE_READONLY, DEJALOG_DENIED, "the database is read-only"},
     {SQLITE_BUSY, DEJALOG_BUSY, "another program is holding the database"},
     {SQLITE_NOTADB, DEJALOG_FORMAT, "not a dejalog database"},
+    {SQLITE_CORRUPT_VTAB, DEJALOG_IO, "the search index is damaged: run `dejalog rebuild`"},
     {SQLITE_CORRUPT, DEJALOG_IO, "the database is damaged: restore a backup"},
     {SQLITE_TOOBIG, DEJALOG_TOO_LARGE, "a text is too large to store"},
 };
 
 static failure failure_of(const dj_db *db, int code)
 {
+    /* SQLite keeps no errno of a failed commit, but its cleaning up leaves ours alone. */
+    int cause = errno;
     int primary = code & 0xFF;
-    int cause = sqlite3_system_errno(db->handle);
+    int extended = sqlite3_extended_errcode(db->handle);
     bool from_system = primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN;
+    if (sqlite3_system_errno(db->handle))
+        cause = sqlite3_system_errno(db->handle);
     if (from_system && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG))
         primary = SQLITE_FULL;
     for (size_t i = 0; i < DJ_COUNT(failures); i++)
-        if (failures[i].code == primary)
+        if (failures[i].code == primary || failures[i].code == extended)
             return failures[i];
     return (failure){code, DEJALOG_IO,
                      from_system && cause ? strerror(cause) : sqlite3_errmsg(db->handle)};

@@ -9,20 +9,24 @@
 #include <inttypes.h>
 
 enum {
-    APPLICATION_ID = 0x646A6C67 /* "djlg" */,
-    DERIVED_TABLES = 7
+    APPLICATION_ID = 0x646A6C67 /* "djlg" */
 };
+
+/* The tables of schema/derived.sql, with those that FTS5 makes for the index. */
+static const char *const derived_tables[] = {
+    "summaries", "records",      "findings",          "frequency_snapshots", "frequency_changes",
+    "mark_keys", "thread_terms", "thread_terms_data", "thread_terms_idx",    "thread_terms_config"};
 
 static const char GET_APPLICATION[] = "PRAGMA application_id";
 static const char GET_FORMAT[] = "PRAGMA user_version";
 static const char COUNT_TABLES[] = "SELECT count(*) FROM sqlite_schema";
-static const char COUNT_DERIVED[] =
-    "SELECT count(*) FROM sqlite_schema WHERE name IN ('summaries', 'records', 'findings',"
-    " 'thread_terms', 'frequency_snapshots', 'frequency_changes', 'mark_keys')";
-static const char DROP_DERIVED[] =
-    "DROP TABLE IF EXISTS summaries; DROP TABLE IF EXISTS records; DROP TABLE IF EXISTS findings;"
-    "DROP TABLE IF EXISTS thread_terms; DROP TABLE IF EXISTS frequency_snapshots;"
-    "DROP TABLE IF EXISTS frequency_changes; DROP TABLE IF EXISTS mark_keys;";
+static const char HAS_TABLE[] = "SELECT 1 FROM sqlite_schema WHERE name = ?1";
+/* DROP TABLE would have to open the index, which a damaged one does not allow. */
+static const char FORGET_INDEX[] =
+    "PRAGMA writable_schema = ON; DELETE FROM sqlite_schema WHERE name = 'thread_terms';"
+    "PRAGMA writable_schema = RESET";
+static const char LOWER_REDACTOR[] =
+    "UPDATE meta SET value = ?1 WHERE key = 'redactor' AND value > ?1";
 static const char GET_META[] = "SELECT value FROM meta WHERE key = ?1";
 static const char SET_META[] = "INSERT OR REPLACE INTO meta (key, value) VALUES (?1, ?2)";
 
@@ -44,8 +48,10 @@ static int64_t extractor_version(void)
 
 static bool has_our_derived_tables(dj_db *db)
 {
-    return get_meta(db, "extractor") == extractor_version() &&
-           dj_db_int(db, COUNT_DERIVED, NULL) == DERIVED_TABLES;
+    for (size_t i = 0; i < DJ_COUNT(derived_tables); i++)
+        if (!dj_db_int(db, HAS_TABLE, DJ_BIND(DJ_TEXT(dj_slice_of(derived_tables[i])))))
+            return false;
+    return get_meta(db, "extractor") == extractor_version();
 }
 
 dejalog_status dj_schema_inspect(dj_schema_state *out, dj_db *db)
@@ -72,6 +78,24 @@ dejalog_status dj_schema_inspect(dj_schema_state *out, dj_db *db)
     return dj_db_status(db);
 }
 
+dejalog_status dj_schema_check(dj_db *db)
+{
+    const char *path = dj_store_path(db->store);
+    if (dj_db_int(db, GET_FORMAT, NULL) != DJ_FORMAT ||
+        get_meta(db, "extractor") != extractor_version())
+        return dj_fail(DEJALOG_BUSY, "%s: another release of dejalog has taken it over: restart",
+                       path);
+    if (!db->writes && !get_meta(db, "derived"))
+        return dj_fail(
+            DEJALOG_BUSY,
+            "%s: its index is being made again; if that was cut short, run `dejalog rebuild`",
+            path);
+    /* So that a better redactor, which has been here, comes back for what this one lets through. */
+    if (db->writes)
+        dj_db_run(db, LOWER_REDACTOR, DJ_BIND(DJ_INT(DJ_REDACTOR_VERSION)));
+    return DEJALOG_OK;
+}
+
 static void run_files(dj_db *db, dj_slice prefix)
 {
     for (const dj_embedded_file *file = dj_kb_files; file->path; file++)
@@ -81,8 +105,13 @@ static void run_files(dj_db *db, dj_slice prefix)
 
 void dj_schema_reset_derived(dj_db *db)
 {
+    dj_arena scratch = {0};
     dj_db_reset_statements(db);
-    dj_db_script(db, DROP_DERIVED);
+    dj_db_script(db, FORGET_INDEX);
+    for (size_t i = 0; i < DJ_COUNT(derived_tables); i++)
+        dj_db_script(db,
+                     dj_arena_format(&scratch, "DROP TABLE IF EXISTS %s", derived_tables[i]).ptr);
+    dj_arena_clear(&scratch);
     run_files(db, DJ_S("kb/store/schema/derived.sql"));
     dj_frequencies_create(db);
     set_meta(db, "extractor", extractor_version());

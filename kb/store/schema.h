@@ -22,8 +22,10 @@ typedef enum {
 /* DEJALOG_FORMAT if it is another program's database, or a later release's. */
 dejalog_status dj_schema_inspect(dj_schema_state *out, dj_db *db);
 
-/* Brings the durable tables to DJ_FORMAT, and empties derived ones that another version laid out.
- */
+/* As a transaction begins: DEJALOG_BUSY if the tables are no longer those that were opened. */
+dejalog_status dj_schema_check(dj_db *db);
+
+/* Brings the durable tables to DJ_FORMAT, and empties derived ones of another layout. */
 void dj_schema_migrate(dj_db *db);
 
 /* Drops the derived tables and makes them again, empty; the schema is then stale. */

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -30,8 +31,11 @@ dejalog_status dj_connection_borrow(dj_db **out, dj_store *store, bool writes)
     if (*out)
         store->idle[writes] = (*out)->next_idle;
     pthread_mutex_unlock(&store->mutex);
-    if (*out)
+    if (*out && dj_connection_is_fresh(*out))
         return DEJALOG_OK;
+    if (*out)
+        dj_connection_close(*out);
+    *out = NULL;
     DJ_TRY(dj_connection_open(out, store, writes));
     if (store->access == DJ_ACCESS_EMPTY)
         dj_schema_migrate(*out);
@@ -65,6 +69,8 @@ static dejalog_status begin(dj_db **out, dj_db *db, const char *sql, dejalog_sta
 {
     if (so_far == DEJALOG_OK)
         dj_db_run(db, sql, NULL);
+    if (so_far == DEJALOG_OK && db->store->is_ready && db->store->access != DJ_ACCESS_EMPTY)
+        so_far = dj_schema_check(db);
     if (so_far != DEJALOG_OK || db->status != DEJALOG_OK) {
         *out = NULL;
         return dj_db_end(db, so_far);
@@ -109,32 +115,48 @@ static bool is_on_network(const char *folder)
     return false;
 }
 
+static const char *folder_of(dj_store *store)
+{
+    return dirname((char *)dj_arena_copy(&store->arena, dj_slice_of(store->path)).ptr);
+}
+
+static void resolve_path(dj_store *store, bool exists)
+{
+    char real[PATH_MAX];
+    const char *slash = strrchr(store->path, '/');
+    const char *name = slash ? slash + 1 : store->path;
+    if (!realpath(exists ? store->path : folder_of(store), real))
+        return;
+    store->path = exists ? dj_arena_copy(&store->arena, dj_slice_of(real)).ptr
+                         : dj_arena_format(&store->arena, "%s/%s", real[1] ? real : "", name).ptr;
+}
+
 static dejalog_status choose_access(dj_store *store, dejalog_open_mode mode, bool *writable)
 {
     struct stat about;
     bool exists = stat(store->path, &about) == 0;
     if (!exists && errno != ENOENT)
         return dj_fail_errno("%s", store->path);
-    if (exists && !S_ISREG(about.st_mode))
+    if (exists ? !S_ISREG(about.st_mode) : dj_slice_ends(dj_slice_of(store->path), DJ_S("/")))
         return dj_fail(DEJALOG_INVALID, "%s: not a file, so not a dejalog database", store->path);
     if (exists && access(store->path, R_OK) != 0)
         return dj_fail_errno("%s", store->path);
     if (!exists && mode == DEJALOG_OPEN_WRITE)
         DJ_TRY(dj_file_make_parents(store->path));
+    resolve_path(store, exists);
 
-    const char *folder =
-        dirname((char *)dj_arena_copy(&store->arena, dj_slice_of(store->path)).ptr);
-    const char *log = dj_arena_format(&store->arena, "%s-wal", store->path).ptr;
-    store->on_network = is_on_network(folder);
-    *writable = access(folder, W_OK) == 0 && (!exists || access(store->path, W_OK) == 0);
+    bool file_is_writable = !exists || access(store->path, W_OK) == 0;
+    store->on_network = is_on_network(folder_of(store));
+    *writable = file_is_writable && access(folder_of(store), W_OK) == 0;
     if (mode == DEJALOG_OPEN_WRITE && !*writable)
-        return dj_fail(DEJALOG_DENIED, "%s: the database or its folder is read-only", store->path);
+        return dj_fail(DEJALOG_DENIED, "%s: the database%s is read-only", store->path,
+                       file_is_writable ? "'s folder" : "");
     if (mode == DEJALOG_OPEN_WRITE)
         store->access = DJ_ACCESS_WRITE;
     else if (!exists || about.st_size == 0)
         store->access = DJ_ACCESS_EMPTY;
     else
-        store->access = *writable || access(log, F_OK) == 0 ? DJ_ACCESS_READ : DJ_ACCESS_FROZEN;
+        store->access = *writable ? DJ_ACCESS_READ : DJ_ACCESS_FROZEN;
     return DEJALOG_OK;
 }
 
@@ -189,7 +211,13 @@ static dejalog_status prepare(dj_store *store, dejalog_open_mode mode)
     DJ_TRY(choose_access(store, mode, &writable));
     if (store->access == DJ_ACCESS_EMPTY)
         return DEJALOG_OK;
-    DJ_TRY(inspect(&state, store));
+    dejalog_status status = inspect(&state, store);
+    if (status == DEJALOG_FULL && store->access == DJ_ACCESS_READ) {
+        close_connections(store); /* there is no room even for the shared memory */
+        store->access = DJ_ACCESS_FROZEN;
+        status = inspect(&state, store);
+    }
+    DJ_TRY(status);
     if (mode == DEJALOG_OPEN_WRITE)
         return bring_up_to_date(store, state);
     if (state == DJ_SCHEMA_CURRENT)
@@ -205,7 +233,7 @@ static dejalog_status prepare(dj_store *store, dejalog_open_mode mode)
             "%s: it needs an upgrade, and is read-only: run `dejalog rebuild` as its owner, or on a copy",
             store->path);
     store->access = DJ_ACCESS_WRITE;
-    dejalog_status status = bring_up_to_date(store, state);
+    status = bring_up_to_date(store, state);
     store->access = DJ_ACCESS_READ;
     return status;
 }
@@ -229,6 +257,7 @@ dejalog_status dj_store_open(dj_store **out, const char *path, dejalog_open_mode
     store->path = dj_arena_copy(&store->arena, dj_slice_of(path)).ptr;
     store->frequencies = dj_frequency_cache_new();
     dejalog_status status = prepare(store, mode);
+    store->is_ready = true;
     if (status == DEJALOG_OK)
         *out = store;
     else
