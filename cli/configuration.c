@@ -14,11 +14,14 @@ enum {
     LARGEST_FILE = 256 * 1024
 };
 
+static const char IN_THIS_FOLDER[] = "dejalog.yml";
+
 typedef struct {
     dj_invocation *call;
     const char *path;
     yaml_document_t document;
     dj_setting_values all; /* of every subcommand */
+    dj_slices seen;        /* keys */
 } reader;
 
 static dj_setting_value *value_of_key(const dj_setting_values *values, dj_slice key)
@@ -46,20 +49,50 @@ static dj_slice keys_under(reader *r, dj_slice prefix)
     return dj_slice_range(text, 1, text.len - 1);
 }
 
+/* Empty for YAML's null, and for what is no scalar. */
 static dj_slice scalar_of(const yaml_node_t *node)
 {
     if (node->type != YAML_SCALAR_NODE)
         return DJ_S("");
-    return (dj_slice){(const char *)node->data.scalar.value, node->data.scalar.length};
+    dj_slice text = {(const char *)node->data.scalar.value, node->data.scalar.length};
+    bool is_null = node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                   (dj_slice_equal(text, DJ_S("~")) || dj_slice_equal_blind(text, DJ_S("null")));
+    return is_null ? DJ_S("") : text;
+}
+
+/* A relative path starts from the file's folder, so that it means the same wherever one stands. */
+static dejalog_status assign(reader *r, dj_setting_value *value, dj_slice text, const char *origin)
+{
+    const char *slash = strrchr(r->path, '/');
+    if (text.len == 0)
+        return DEJALOG_OK;
+    if (slash && dj_setting_is_path(value->setting) && text.ptr[0] != '/' &&
+        !dj_slice_starts(text, DJ_S("~/")))
+        text = dj_arena_format(&r->call->arena, "%.*s/%.*s", (int)(slash - r->path), r->path,
+                               DJ_FMT(text));
+    return dj_setting_assign(value, &r->call->arena, text, origin);
+}
+
+static dejalog_status admit_key(reader *r, dj_slice key, bool is_wanted, const char *origin)
+{
+    DJ_EACH (seen, &r->seen)
+        if (dj_slice_equal(*seen, key))
+            return dj_fail(DEJALOG_INVALID, "%s is given twice", origin);
+    *DJ_PUSH(&r->call->arena, &r->seen) = key;
+    /* Or a stranger's checkout could have logs, and the token, sent wherever it likes. */
+    if (is_wanted && r->path == IN_THIS_FOLDER && dj_slice_equal(key, DJ_S("server")))
+        return dj_fail(
+            DEJALOG_INVALID,
+            "%s is not taken from a file that only happens to be here: if you trust it, pass --config %s",
+            origin, r->path);
+    return DEJALOG_OK;
 }
 
 static dejalog_status read_value(reader *r, dj_setting_value *value, const yaml_node_t *node,
                                  const char *origin)
 {
-    dj_arena *arena = &r->call->arena;
     if (node->type == YAML_SCALAR_NODE)
-        return scalar_of(node).len ? dj_setting_assign(value, arena, scalar_of(node), origin)
-                                   : DEJALOG_OK;
+        return assign(r, value, scalar_of(node), origin);
     if (node->type != YAML_SEQUENCE_NODE || value->setting->kind != DJ_SETTING_LIST)
         return dj_fail(DEJALOG_INVALID, "%s must be %s", origin,
                        value->setting->kind == DJ_SETTING_LIST ? "a list" : "a single value");
@@ -68,7 +101,7 @@ static dejalog_status read_value(reader *r, dj_setting_value *value, const yaml_
         const yaml_node_t *entry = yaml_document_get_node(&r->document, *item);
         if (entry->type != YAML_SCALAR_NODE)
             return dj_fail(DEJALOG_INVALID, "%s must be a list of plain values", origin);
-        DJ_TRY(dj_setting_assign(value, arena, scalar_of(entry), origin));
+        DJ_TRY(assign(r, value, scalar_of(entry), origin));
     }
     return DEJALOG_OK;
 }
@@ -91,6 +124,7 @@ static dejalog_status read_section(reader *r, const yaml_node_t *node, dj_slice 
             dj_arena_format(arena, "%s:%zu: %s", r->path, name->start_mark.line + 1, key.ptr);
         dj_setting_value *own = value_of_key(&r->call->values, key);
         dj_setting_value *value = own && !own->given ? own : value_of_key(&r->all, key);
+        DJ_TRY(admit_key(r, key, own && value == own, origin.ptr));
         if (value)
             DJ_TRY(read_value(r, value, content, origin.ptr));
         else if (keys_under(r, section).len)
@@ -102,20 +136,23 @@ static dejalog_status read_section(reader *r, const yaml_node_t *node, dj_slice 
     return DEJALOG_OK;
 }
 
-static dejalog_status read_document(reader *r, dj_slice text)
+static dejalog_status read_documents(reader *r, dj_slice text)
 {
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         abort();
     yaml_parser_set_input_string(&parser, (const unsigned char *)text.ptr, text.len);
     dejalog_status status = DEJALOG_OK;
-    if (yaml_parser_load(&parser, &r->document)) {
-        const yaml_node_t *root = yaml_document_get_root_node(&r->document);
-        status = root ? read_section(r, root, DJ_S("")) : DEJALOG_OK;
-        yaml_document_delete(&r->document);
-    } else {
-        status = dj_fail(DEJALOG_INVALID, "%s:%zu: broken YAML: %s", r->path,
-                         parser.problem_mark.line + 1, parser.problem);
+    for (bool more = true; more && status == DEJALOG_OK;) {
+        if (yaml_parser_load(&parser, &r->document)) {
+            const yaml_node_t *root = yaml_document_get_root_node(&r->document);
+            more = root != NULL;
+            status = more ? read_section(r, root, DJ_S("")) : DEJALOG_OK;
+            yaml_document_delete(&r->document);
+        } else {
+            status = dj_fail(DEJALOG_INVALID, "%s:%zu: broken YAML: %s", r->path,
+                             parser.problem_mark.line + 1, parser.problem);
+        }
     }
     yaml_parser_delete(&parser);
     return status;
@@ -127,8 +164,8 @@ static const char *find_file(dj_invocation *call)
     named = named ? named : getenv("DEJALOG_CONFIG");
     if (named && *named)
         return named;
-    if (access("dejalog.yml", F_OK) == 0)
-        return "dejalog.yml";
+    if (access(IN_THIS_FOLDER, F_OK) == 0)
+        return IN_THIS_FOLDER;
     const char *own = dj_xdg_path(&call->arena, "XDG_CONFIG_HOME", ".config", "dejalog.yml");
     return own && access(own, F_OK) == 0 ? own : NULL;
 }
@@ -147,5 +184,5 @@ dejalog_status dj_read_configuration(dj_invocation *call)
         DJ_EACH (value, &values)
             *DJ_PUSH(&call->arena, &r.all) = *value;
     }
-    return read_document(&r, text);
+    return read_documents(&r, text);
 }

@@ -3,13 +3,15 @@
 #include "cli/terminal.h"
 
 #include <signal.h>
+#include <sqlite3.h>
 
 static const dj_command *command_named(const char *name)
 {
     for (const dj_command *const *command = dj_commands; *command; command++)
         if (strcmp((*command)->name, name) == 0)
             return *command;
-    dj_print(stderr, "dejalog: there is no command \"%s\" (see `dejalog --help`)\n", name);
+    dj_print(stderr, "dejalog: there is no command \"%s\"%s (see `dejalog --help`)\n", name,
+             name[0] == '-' ? ": flags go after the command" : "");
     return NULL;
 }
 
@@ -65,9 +67,9 @@ static void let_the_write_fail(int signal_number)
 
 int main(int argc, char **argv)
 {
-    /* A file size limit is then a full disk, not a death. Unlike SIG_IGN, no child inherits this.
-     */
+    /* A file size limit is then a full disk. Unlike SIG_IGN, no child inherits this. */
     signal(SIGXFSZ, let_the_write_fail);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* or every allocation takes one global mutex */
     int code = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         return dj_exit_code(dj_fail_errno("cannot write the output"));

@@ -28,10 +28,10 @@ dj_setting_values dj_settings_of(dj_arena *arena, const dj_command *command)
     return values;
 }
 
-static bool is_choice(dj_slice choices, dj_slice text)
+static bool is_choice(dj_slice choices, dj_slice text, bool (*equal)(dj_slice, dj_slice))
 {
     for (dj_slice choice; dj_take_field(&choice, &choices, '|');)
-        if (dj_slice_equal(choice, text))
+        if (equal(choice, text))
             return true;
     return false;
 }
@@ -53,10 +53,12 @@ static const char *check(dj_setting_value *value, dj_arena *arena, dj_slice text
     bool read = false;
     switch (row->kind) {
     case DJ_SETTING_SWITCH:
-        value->number = is_choice(DJ_S("true|yes|on|1"), text);
-        return value->number || is_choice(DJ_S("false|no|off|0"), text) ? NULL : "true or false";
+        value->number = is_choice(DJ_S("true|yes|on|1"), text, dj_slice_equal_blind);
+        return value->number || is_choice(DJ_S("false|no|off|0"), text, dj_slice_equal_blind)
+                   ? NULL
+                   : "true or false";
     case DJ_SETTING_CHOICE:
-        return is_choice(dj_slice_of(row->value_name), text)
+        return is_choice(dj_slice_of(row->value_name), text, dj_slice_equal)
                    ? NULL
                    : dj_arena_format(arena, "one of %s", row->value_name).ptr;
     case DJ_SETTING_NUMBER:
@@ -79,6 +81,11 @@ static const char *check(dj_setting_value *value, dj_arena *arena, dj_slice text
         .ptr;
 }
 
+bool dj_setting_is_path(const dj_setting *setting)
+{
+    return is_choice(DJ_S("FILE|DIR"), dj_slice_of(setting->value_name), dj_slice_equal);
+}
+
 dejalog_status dj_setting_assign(dj_setting_value *value, dj_arena *arena, dj_slice text,
                                  const char *origin)
 {
@@ -86,6 +93,9 @@ dejalog_status dj_setting_assign(dj_setting_value *value, dj_arena *arena, dj_sl
     if (wanted)
         return dj_fail(DEJALOG_INVALID, "%s must be %s, not \"%.*s\"", origin, wanted,
                        DJ_FMT(text));
+    /* No shell has done this for a file's value, or for --db=~/kb.db. */
+    if (dj_setting_is_path(value->setting) && getenv("HOME") && dj_take_prefix(&text, DJ_S("~/")))
+        text = dj_arena_format(arena, "%s/%.*s", getenv("HOME"), DJ_FMT(text));
     if (value->setting->kind != DJ_SETTING_LIST)
         value->texts.count = 0;
     *DJ_PUSH(arena, &value->texts) = dj_arena_copy(arena, text);
@@ -110,7 +120,8 @@ dejalog_status dj_read_environment(dj_invocation *call)
         dj_slice rest = dj_slice_of(getenv(variable));
         char separator = value->setting->kind == DJ_SETTING_LIST ? ',' : '\0';
         for (dj_slice text; dj_take_field(&text, &rest, separator);)
-            DJ_TRY(dj_setting_assign(value, &call->arena, dj_slice_trim(text), variable));
+            if (dj_slice_trim(text).len)
+                DJ_TRY(dj_setting_assign(value, &call->arena, dj_slice_trim(text), variable));
     }
     return DEJALOG_OK;
 }

@@ -25,6 +25,9 @@ struct dj_invocation {
 /* The command's settings and then the common ones, with no values yet. */
 dj_setting_values dj_settings_of(dj_arena *arena, const dj_command *command);
 
+/* Whether its value names a file or a folder. */
+bool dj_setting_is_path(const dj_setting *setting);
+
 /* Checks `text` and takes it. `origin` names where it was written, for the message. */
 dejalog_status dj_setting_assign(dj_setting_value *value, dj_arena *arena, dj_slice text,
                                  const char *origin);
