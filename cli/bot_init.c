@@ -16,7 +16,7 @@ enum {
 };
 
 static const char configuration[] =
-    "# dejalog's settings; `dejalog bot --help` lists them all. Secrets never go here.\n"
+    "# dejalog's settings, for --config; `dejalog bot --help` lists them. Secrets never go here.\n"
     "%s"
     "bot:\n"
     "  repos: [%s]\n"
@@ -90,6 +90,7 @@ static const char job_steps[] =
     "          restore-keys: dejalog-\n"
     "      - env:\n"
     "          GITHUB_TOKEN: ${{ github.token }}\n"
+    "          DEJALOG_CONFIG: dejalog.yml\n"
     "          DEJALOG_DB: .dejalog/base/kb.db\n";
 
 /* A JSON string is a YAML one too. */
@@ -159,9 +160,8 @@ dejalog_status dj_call_bot_init(dj_invocation *call, dj_slice repo)
     }
     DJ_TRY(write_files(call, repo, folder));
     show(&verdicts);
-    dj_print(
-        stdout,
-        "\nFor GitHub Actions, commit both files and set the repository variable "
-        "DEJALOG_SOURCE.\nFor a server, set DEJALOG_WEBHOOK_SECRET and run \"dejalog serve\".\n");
+    dj_print(stdout, "\nFor GitHub Actions, commit both files and set the repository variable "
+                     "DEJALOG_SOURCE.\nFor a server, set DEJALOG_WEBHOOK_SECRET and run\n"
+                     "\"dejalog serve --config dejalog.yml\".\n");
     return DEJALOG_OK;
 }

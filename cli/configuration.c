@@ -14,8 +14,6 @@ enum {
     LARGEST_FILE = 256 * 1024
 };
 
-static const char IN_THIS_FOLDER[] = "dejalog.yml";
-
 typedef struct {
     dj_invocation *call;
     const char *path;
@@ -73,18 +71,12 @@ static dejalog_status assign(reader *r, dj_setting_value *value, dj_slice text, 
     return dj_setting_assign(value, &r->call->arena, text, origin);
 }
 
-static dejalog_status admit_key(reader *r, dj_slice key, bool is_wanted, const char *origin)
+static dejalog_status admit_key(reader *r, dj_slice key, const char *origin)
 {
     DJ_EACH (seen, &r->seen)
         if (dj_slice_equal(*seen, key))
             return dj_fail(DEJALOG_INVALID, "%s is given twice", origin);
     *DJ_PUSH(&r->call->arena, &r->seen) = key;
-    /* Or a stranger's checkout could have logs, and the token, sent wherever it likes. */
-    if (is_wanted && r->path == IN_THIS_FOLDER && dj_slice_equal(key, DJ_S("server")))
-        return dj_fail(
-            DEJALOG_INVALID,
-            "%s is not taken from a file that only happens to be here: if you trust it, pass --config %s",
-            origin, r->path);
     return DEJALOG_OK;
 }
 
@@ -124,7 +116,7 @@ static dejalog_status read_section(reader *r, const yaml_node_t *node, dj_slice 
             dj_arena_format(arena, "%s:%zu: %s", r->path, name->start_mark.line + 1, key.ptr);
         dj_setting_value *own = value_of_key(&r->call->values, key);
         dj_setting_value *value = own && !own->given ? own : value_of_key(&r->all, key);
-        DJ_TRY(admit_key(r, key, own && value == own, origin.ptr));
+        DJ_TRY(admit_key(r, key, origin.ptr));
         if (value)
             DJ_TRY(read_value(r, value, content, origin.ptr));
         else if (keys_under(r, section).len)
@@ -158,14 +150,13 @@ static dejalog_status read_documents(reader *r, dj_slice text)
     return status;
 }
 
+/* Never from the working folder: a stranger's checkout could have tokens and logs sent to it. */
 static const char *find_file(dj_invocation *call)
 {
     const char *named = dj_call_text(call, "config");
     named = named ? named : getenv("DEJALOG_CONFIG");
     if (named && *named)
         return named;
-    if (access(IN_THIS_FOLDER, F_OK) == 0)
-        return IN_THIS_FOLDER;
     const char *own = dj_xdg_path(&call->arena, "XDG_CONFIG_HOME", ".config", "dejalog.yml");
     return own && access(own, F_OK) == 0 ? own : NULL;
 }

@@ -14,7 +14,7 @@ static const dj_setting common[] = {
     {.flag = "config",
      .value_name = "FILE",
      .help =
-         "the configuration file; else DEJALOG_CONFIG, ./dejalog.yml, or dejalog/dejalog.yml under XDG_CONFIG_HOME"},
+         "the configuration file; else DEJALOG_CONFIG, or dejalog/dejalog.yml under XDG_CONFIG_HOME"},
     {0}};
 
 dj_setting_values dj_settings_of(dj_arena *arena, const dj_command *command)

@@ -84,6 +84,8 @@ def test_init_sets_a_repository_up_and_looks_back(project):
     assert not [line for line in workflow.splitlines() if "run:" in line and "${{" in line]
 
     assert project.github.url in (dejalog.folder / "dejalog.yml").read_text()
+    assert workflow.count("DEJALOG_CONFIG: dejalog.yml") == 2 and "serve --config dejalog.yml" in said
+    dejalog.env["DEJALOG_CONFIG"] = "dejalog.yml"
     lose_the_cache(project)
     assert SHARD_COMMAND in project.run_event(repo.event("opened", repo.open(SHARD_TITLE, SHARD_LOG))).stdout
     assert not project.github.calls("^[^G]")

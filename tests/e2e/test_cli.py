@@ -18,7 +18,7 @@ def test_the_overview_lists_every_command(dejalog):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example_with_real_flags(dejalog, command):
-    (dejalog.folder / "dejalog.yml").write_text("broken: [")
+    configure(dejalog, "broken: [")
     text = dejalog.run(command, "--help").stdout
     assert text == dejalog.run("help", command).stdout
     assert f"Usage: dejalog {command}" in text
@@ -99,10 +99,15 @@ def write(dejalog, name, text):
     path.write_bytes(text.encode() if isinstance(text, str) else text)
 
 
+def configure(dejalog, text):
+    write(dejalog, "dejalog.yml", text)
+    dejalog.env["DEJALOG_CONFIG"] = "dejalog.yml"
+
+
 def test_a_flag_beats_the_environment_which_beats_the_file(bare):
     assert database_used(bare) == ".local/share/dejalog/kb.db"
     assert database_used(bare, env={"XDG_DATA_HOME": f"{bare.folder}/data"}) == "data/dejalog/kb.db"
-    write(bare, "dejalog.yml", "db: file.db\n")
+    configure(bare, "db: file.db\n")
     assert database_used(bare, env={"DEJALOG_DB": ""}) == "file.db"
     assert database_used(bare, env={"DEJALOG_DB": "variable.db"}) == "variable.db"
     assert database_used(bare, "--db", "flag.db", env={"DEJALOG_DB": "variable.db"}) == "flag.db"
@@ -113,8 +118,6 @@ def test_which_file_is_read(bare):
         write(bare, name, f"db: {name}.db\n")
     write(bare, ".config/dejalog/dejalog.yml", "db: ~/home.db\n")
     assert database_used(bare) == "home.db"
-    write(bare, "dejalog.yml", "db: here.db\n")
-    assert database_used(bare) == "here.db"
     variable = {"DEJALOG_CONFIG": "variable.yml"}
     assert database_used(bare, env=variable) == "variable.yml.db"
     assert database_used(bare, "--config", "flag.yml", env=variable) == "flag.yml.db"
@@ -129,15 +132,15 @@ def test_a_relative_path_starts_from_the_file(bare):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_file_works_however_it_was_saved(bare, encoding, line_end):
     lines = ["db: café.db # ours", "serve:", "  require_token: True", ""]
-    write(bare, "dejalog.yml", line_end.join(lines).encode(encoding))
+    configure(bare, line_end.join(lines).encode(encoding))
     assert database_used(bare) == "café.db"
-    write(bare, "dejalog.yml", line_end.join([*lines, "colour: 1"]).encode(encoding))
+    configure(bare, line_end.join([*lines, "colour: 1"]).encode(encoding))
     assert "dejalog.yml:5: colour is not a key" in bare.run("token", "list", expect=2).stderr
 
 
 @pytest.mark.parametrize("text", ["", "# nothing yet\n", "---\n", "db:\nserve:\n", "db: ~\nbot: null\n"])
 def test_a_file_may_say_nothing(bare, text):
-    write(bare, "dejalog.yml", text)
+    configure(bare, text)
     assert database_used(bare) == ".local/share/dejalog/kb.db"
 
 
@@ -163,7 +166,7 @@ def test_a_file_may_say_nothing(bare, text):
     ],
 )
 def test_a_fault_is_named_with_its_line_whichever_command_runs(dejalog, text, message):
-    write(dejalog, "dejalog.yml", text + "\n")
+    configure(dejalog, text + "\n")
     assert dejalog.run("token", "list", expect=2).stderr.startswith(f"dejalog: dejalog.yml:{message}")
 
 
@@ -177,7 +180,7 @@ def test_lists_and_switches_are_replaced_whole(dejalog):
         hosts = ("a.example", "b.example", "c.example")
         return [server.call("GET", "/api/v1/repos", headers={"Host": host}).status for host in hosts]
 
-    write(dejalog, "dejalog.yml", "serve:\n  require_token: yes\n  public_hosts: [a.example]\n")
+    configure(dejalog, "serve:\n  require_token: yes\n  public_hosts: [a.example]\n")
     variable = {"DEJALOG_SERVE_PUBLIC_HOSTS": "b.example, c.example,"}
     assert statuses(dejalog.serve()) == [401, 403, 403]
     assert statuses(dejalog.serve("--require-token=false", env=variable)) == [403, 200, 200]
@@ -185,10 +188,10 @@ def test_lists_and_switches_are_replaced_whole(dejalog):
     assert statuses(dejalog.serve(*flags, env=variable)) == [401, 403, 401]
 
 
-def test_a_file_that_only_happens_to_be_here_cannot_send_a_log_away(dejalog):
+def test_a_file_in_the_working_folder_is_read_only_when_named(dejalog):
     server = dejalog.serve()
     write(dejalog, "dejalog.yml", f"server: {server.url}\n")
-    assert "pass --config dejalog.yml" in dejalog.run("match", stdin="KeyError: 'a'", expect=2).stderr
+    dejalog.run("match", stdin="KeyError: 'a'", expect=1)
     dejalog.run("match", "--config", "dejalog.yml", stdin="KeyError: 'a'", expect=1)
     server.stop()
     assert server.output().count("POST /api/v1/match") == 1

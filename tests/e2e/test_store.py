@@ -319,8 +319,9 @@ def test_a_better_redactor_takes_old_secrets_out_of_the_file(marked):
         INSERT INTO entries VALUES (1, 'old', '{secret}', 1, 0);
         INSERT INTO sightings VALUES (1, '{secret}', '{secret}', 0, 1, unixepoch(), unixepoch(), '', '');
         INSERT INTO bot_notes VALUES ('error', 1, '{secret}', 1);
-        INSERT INTO bot_replies (repo_id, number, state, report, body, labels, sources, created_at, decided_by,
-            comment_id, sent_at) VALUES (1, 9, 'draft', 0, '{secret}', '[]', '{sources}', 1, '', 0, 0);
+        INSERT INTO bot_replies (repo_id, number, state, report, body, labels, sources, created_at,
+            decided_by, comment_id, sent_at)
+            VALUES (1, 9, 'draft', 0, '{secret}', '[]', '{sources}', 1, '', 0, 0);
         UPDATE threads SET redactor = 0;
         UPDATE meta SET value = 0 WHERE key = 'redactor';""",
     )
