@@ -246,3 +246,11 @@ bool dj_record_error_is_topic(const dj_record *record, size_t index)
             return false;
     return error->in_opening;
 }
+
+bool dj_record_has_message(const dj_record *record)
+{
+    DJ_EACH (error, &record->errors)
+        if (error->in_opening && !error->generic && error->role <= DJ_ROLE_SYMPTOM)
+            return true;
+    return false;
+}

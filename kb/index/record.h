@@ -92,6 +92,9 @@ void dj_record_make(dj_record *out, dj_error_origin origins[DJ_MAX_RECORD_ERRORS
  */
 bool dj_record_error_is_topic(const dj_record *record, size_t index);
 
+/* Whether its opening post has an error, beyond a warning, that says something of the fault. */
+bool dj_record_has_message(const dj_record *record);
+
 /* In this machine's byte order: the store rebuilds what a machine of the other kind wrote. */
 dj_slice dj_record_pack(dj_arena *arena, const dj_record *record);
 /* Copies the bytes into `arena`. False, with an empty record, if they are damaged. */

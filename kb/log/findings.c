@@ -52,7 +52,7 @@ static dj_finding *make_room(dj_findings *findings, dj_arena *arena, const dj_fi
         if (!victim || is_worth_less(other, victim))
             victim = other;
     }
-    return is_worth_less(fresh, victim) && !fresh->is_verdict ? NULL : victim;
+    return is_worth_less(fresh, victim) && !fresh->error.is_verdict ? NULL : victim;
 }
 
 static dj_slice shown_text(dj_arena *arena, dj_arena *scratch, dj_slice text, const dj_row *row)
@@ -140,7 +140,8 @@ static size_t distance_to_verdict(const dj_findings *findings, const dj_finding 
         if (verdict->fails_test && verdict->first.row <= from->first.row &&
             from->first.row - verdict->first.row <= BURST_ROWS)
             return 0;
-        if ((verdict->is_verdict || verdict->fails_test) && verdict->first.row >= from->first.row)
+        if ((verdict->error.is_verdict || verdict->fails_test) &&
+            verdict->first.row >= from->first.row)
             distance =
                 DJ_MIN(distance, verdict->first.row - DJ_MIN(verdict->first.row, from->last.row));
     }
@@ -174,7 +175,7 @@ static void weigh_steps(dj_findings *findings)
         bool earlier = false;
         bool own = false;
         DJ_EACH (verdict, &findings->list) {
-            if (!verdict->is_verdict)
+            if (!verdict->error.is_verdict)
                 continue;
             any = true;
             earlier |= verdict->first.step < finding->first.step;
@@ -229,7 +230,7 @@ static void demote_survived(dj_findings *findings)
 {
     bool has_verdict = false;
     DJ_EACH (finding, &findings->list)
-        has_verdict |= finding->is_verdict;
+        has_verdict |= finding->error.is_verdict;
     DJ_EACH (finding, &findings->list) {
         if (has_verdict && !finding->fails_test && finding->error.role == DJ_ROLE_CAUSE &&
             finding->weight < SURVIVED_WEIGHT)

@@ -17,7 +17,6 @@ typedef struct {
     bool may_be_prose;
     bool complains; /* its words tell of a failure, whatever its role */
     bool fails_test;
-    bool is_verdict; /* a step or a build gives up here */
 } dj_finding;
 
 /* Ready for use when zeroed. */

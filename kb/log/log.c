@@ -222,13 +222,13 @@ static void remember(reader *r, dj_finding *finding, const dj_message *message, 
         if (finding->error.role == DJ_ROLE_CAUSE)
             r->last_cause = r->last;
     }
-    if ((message->weight >= DJ_WEIGHT_SURE || finding->is_verdict) &&
+    if ((message->weight >= DJ_WEIGHT_SURE || finding->error.is_verdict) &&
         row->level >= DJ_LEVEL_ERROR) {
         r->entry_origin = row->origin;
         r->entry_end = r->at.row + ENTRY_ROWS;
     }
-    bool is_first_verdict = finding->is_verdict && !r->gave_up;
-    r->gave_up |= finding->is_verdict;
+    bool is_first_verdict = finding->error.is_verdict && !r->gave_up;
+    r->gave_up |= finding->error.is_verdict;
     if (is_first_verdict)
         add_last_words(r);
 }

@@ -44,9 +44,10 @@ typedef struct {
     dj_slice signature;      /* the message with its variable parts masked */
     uint64_t key;            /* the signature's hash, never 0 */
     dj_role role;
-    uint32_t count; /* how often the signature appears */
-    bool generic;   /* says nothing of the fault by itself: "Segmentation fault", "exit code 1" */
-    dj_stack stack; /* empty if none goes with it */
+    uint32_t count;  /* how often the signature appears */
+    bool generic;    /* says nothing of the fault by itself: "Segmentation fault", "exit code 1" */
+    bool is_verdict; /* a step or a build gives up here, over something that went before */
+    dj_stack stack;  /* empty if none goes with it */
 } dj_error;
 
 typedef struct {

@@ -141,7 +141,7 @@ void dj_finding_judge(dj_finding *finding)
     bool hollow = is_hollow(error->signature);
     bool is_bare_exception = dj_slice_find_char(error->signature, ' ') == DJ_NOWHERE &&
                              finding->weight >= DJ_WEIGHT_SURE;
-    finding->is_verdict = (said & 1U << VERDICT) && error->role <= DJ_ROLE_SYMPTOM;
+    error->is_verdict = (said & 1U << VERDICT) && error->role <= DJ_ROLE_SYMPTOM;
     error->generic = hollow || (said & (1U << VERDICT | 1U << COMMON));
     if (said & 1U << HARMLESS)
         error->role = DJ_ROLE_NOISE;

@@ -5,14 +5,14 @@
  */
 #include "kb/match/candidates.h"
 
-#include "kb/base/hash.h"
 #include "kb/store/terms.h"
 
 #include <math.h>
 
 enum {
-    MOST_TERMS = 48,
-    MOST_POSTINGS = 6000,
+    MOST_TERMS = 40,
+    MOST_POSTINGS = 5000,
+    PLACES = 16384, /* well above that */
     MOST_POSTINGS_A_TERM = 1000
 };
 
@@ -34,14 +34,6 @@ static int by_weight(const void *left, const void *right)
     const lookup *a = left;
     const lookup *b = right;
     return a->weight != b->weight ? DJ_ORDER(b->weight, a->weight) : DJ_ORDER(a->term, b->term);
-}
-
-static int by_score(const void *left, const void *right)
-{
-    const dj_candidate *a = left;
-    const dj_candidate *b = right;
-    return a->score != b->score ? DJ_ORDER(b->score, a->score)
-                                : DJ_ORDER(b->thread_id, a->thread_id);
 }
 
 /* Pairs count for little each: a long message has dozens, and they all lead to the same threads. */
@@ -68,25 +60,60 @@ static lookups plan(dj_arena *arena, const dj_report *report)
     return list;
 }
 
-static void tally(dj_candidates *found, dj_map *places, dj_arena *arena,
-                  const dj_postings *postings, float weight)
+typedef struct {
+    dj_arena *arena;
+    dj_candidates found;
+    uint16_t places[PLACES];        /* by a hash of the thread's id: an index, plus one */
+    float discounts[UINT8_MAX + 1]; /* by a posting's tag; 0 until it is needed */
+} tally;
+
+static float discount_for(tally *t, uint8_t tag)
+{
+    if (t->discounts[tag] == 0)
+        t->discounts[tag] = (dj_tag_is_closed(tag) ? IF_CLOSED : 1) /
+                            powf(dj_tag_length(tag) + TYPICAL_LENGTH, LENGTH_POWER);
+    return t->discounts[tag];
+}
+
+static void count_postings(tally *t, const dj_postings *postings, float weight)
 {
     DJ_EACH (posting, postings) {
-        uint32_t *place = dj_map_at(places, arena, (uint64_t)posting->thread_id);
-        if (!*place) {
-            *DJ_PUSH(arena, found) =
-                (dj_candidate){posting->thread_id, 0, posting->length, posting->closed};
-            *place = (uint32_t)found->count;
+        size_t slot = (uint64_t)posting->thread_id * 0x9E3779B1U % PLACES;
+        while (t->places[slot] &&
+               t->found.items[t->places[slot] - 1].thread_id != posting->thread_id)
+            slot = (slot + 1) % PLACES;
+        if (!t->places[slot]) {
+            *DJ_PUSH(t->arena, &t->found) = (dj_candidate){posting->thread_id, 0};
+            t->places[slot] = (uint16_t)t->found.count;
         }
-        found->items[*place - 1].score += weight;
+        t->found.items[t->places[slot] - 1].score += weight * discount_for(t, posting->tag);
     }
+}
+
+static bool outscores(const dj_candidate *a, const dj_candidate *b)
+{
+    return a->score != b->score ? a->score > b->score : a->thread_id > b->thread_id;
+}
+
+/* By insertion: of the thousands found, few are ever good enough to be moved. */
+static dj_candidates best_of(dj_arena *arena, const dj_candidates *found, size_t most)
+{
+    dj_candidates best = {DJ_NEW(arena, dj_candidate, most + 1), 0, most + 1};
+    DJ_EACH (next, found) {
+        size_t place = best.count;
+        for (; place && outscores(next, &best.items[place - 1]); place--)
+            best.items[place] = best.items[place - 1];
+        best.items[place] = *next;
+        best.count = DJ_MIN(best.count + 1, most);
+    }
+    return best;
 }
 
 dj_candidates dj_candidates_find(dj_arena *arena, dj_db *db, const dj_report *report,
                                  dj_slice repo_filter, size_t most)
 {
-    dj_candidates found = {0};
-    dj_map places = {0};
+    tally *t = DJ_NEW(arena, tally, 1);
+    t->arena = arena;
     dj_postings postings = {0};
     size_t terms = 0;
     size_t budget = MOST_POSTINGS;
@@ -95,17 +122,12 @@ dj_candidates dj_candidates_find(dj_arena *arena, dj_db *db, const dj_report *re
         if (terms == MOST_TERMS || budget == 0)
             break;
         size_t room = DJ_MIN(budget, (size_t)MOST_POSTINGS_A_TERM);
-        if (next->threads > room && found.count >= most)
+        if (next->threads > room && t->found.count >= most)
             continue;
         dj_terms_find(&postings, arena, db, next->term, repo_filter, room);
-        tally(&found, &places, arena, &postings, next->weight);
+        count_postings(t, &postings, next->weight);
         budget -= postings.count;
         terms++;
     }
-    DJ_EACH (candidate, &found)
-        candidate->score *= (candidate->closed ? IF_CLOSED : 1) /
-                            powf((float)candidate->length + TYPICAL_LENGTH, LENGTH_POWER);
-    DJ_SORT(&found, by_score);
-    found.count = DJ_MIN(found.count, most);
-    return found;
+    return best_of(arena, &t->found, most);
 }

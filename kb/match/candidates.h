@@ -8,8 +8,6 @@
 typedef struct {
     int64_t thread_id;
     float score;
-    uint32_t length;
-    bool closed;
 } dj_candidate;
 
 typedef DJ_ARRAY(dj_candidate) dj_candidates;

@@ -74,15 +74,39 @@ static void put_member(page *p, const char *before, const cJSON *object, const c
     }
 }
 
-static void put_quotation(page *p, dj_slice text)
+static bool lists(const cJSON *texts, dj_slice wanted)
 {
+    const cJSON *text = NULL;
+    cJSON_ArrayForEach (text, texts)
+        if (dj_slice_equal(dj_json_text(text), wanted))
+            return true;
+    return false;
+}
+
+/* The "text" of a fix or an explanation. A line that is one of its commands stands out. */
+static void put_quotation(page *p, const cJSON *passage)
+{
+    dj_slice text = dj_json_get_text(passage, "text");
     for (dj_slice line; dj_take_line(&line, &text);) {
-        if (dj_slice_starts(dj_slice_trim(line), DJ_S("```")))
+        if (dj_slice_starts(dj_slice_trim(line), DJ_S("```")) || dj_slice_trim(line).len == 0)
             continue;
         start_row(p, "");
         put(p, DIM, DJ_S("| "));
-        put(p, NULL, line);
+        put(p, lists(dj_json_get(passage, "commands"), line) ? CYAN : NULL, line);
         end_line(p);
+    }
+}
+
+/* Those that the quotation does not already show on lines of their own. */
+static void put_commands(page *p, const cJSON *fix)
+{
+    const cJSON *command = NULL;
+    dj_slice text = dj_arena_format(p->arena, "\n%s\n", dj_json_get_text(fix, "text").ptr);
+    cJSON_ArrayForEach (command, dj_json_get(fix, "commands")) {
+        dj_slice rest = dj_json_text(command);
+        if (!dj_slice_has(text, dj_arena_format(p->arena, "\n%s\n", rest.ptr)))
+            for (dj_slice line; dj_take_line(&line, &rest);)
+                put_row(p, "copy", CYAN, line);
     }
 }
 
@@ -143,11 +167,11 @@ static void put_heading(page *p, const cJSON *match, int place)
 
 static void put_remedy(page *p, const char *label, const cJSON *fix)
 {
-    const cJSON *command = NULL;
     start_row(p, label);
     put(p, is(fix, "status", "confirmed") ? GREEN : YELLOW, dj_json_get_text(fix, "status"));
     put_member(p, " by ", fix, "confirmed_by", LONGEST_LINE);
-    put_member(p, "; from ", fix, "author", LONGEST_LINE);
+    if (!is(fix, "author", dj_json_get_text(fix, "confirmed_by").ptr))
+        put_member(p, "; from ", fix, "author", LONGEST_LINE);
     put_member(p, ", ", fix, "date", DATE_LENGTH);
     if (dj_json_get(fix, "from"))
         put(p, NULL,
@@ -155,12 +179,8 @@ static void put_remedy(page *p, const char *label, const cJSON *fix)
                             DJ_FMT(dj_thread_id_shown(dj_json_get_text(fix, "from")))));
     put_member(p, "  ", fix, "url", SIZE_MAX);
     end_line(p);
-    put_quotation(p, dj_json_get_text(fix, "text"));
-    cJSON_ArrayForEach (command, dj_json_get(fix, "commands")) {
-        dj_slice rest = dj_json_text(command);
-        for (dj_slice line; dj_take_line(&line, &rest);)
-            put_row(p, "copy", CYAN, line);
-    }
+    put_quotation(p, fix);
+    put_commands(p, fix);
     put_row(p, "fixed in", NULL, dj_json_get_text(fix, "fixed_in"));
     put_row(p, "change", NULL, dj_json_get_text(fix, "change"));
     put_row(p, "cost", NULL, dj_json_get_text(fix, "cost"));
@@ -185,17 +205,17 @@ static void put_fixes(page *p, const cJSON *match)
         put(p, NULL, DJ_S("none in the thread"));
         put_member(p, "; the cause, according to ", explanation, "author", LONGEST_LINE);
         end_line(p);
-        put_quotation(p, dj_json_get_text(explanation, "text"));
+        put_quotation(p, explanation);
     }
     cJSON_ArrayForEach (other, dj_json_get(match, "fixes"))
-        if (!is(other, "status", "failed") &&
+        if (!is(other, "status", "failed") && !dj_json_get_bool(other, "other_error") &&
             !is(other, "text", dj_json_get_text(fix, "text").ptr) && others++ < MOST_OTHER_FIXES)
             put_remedy(p, "also", other);
     others = 0;
     cJSON_ArrayForEach (other, dj_json_get(match, "fixes")) {
         if (is(other, "status", "failed") && others++ < MOST_OTHER_FIXES) {
             put_row(p, "tried", DIM, DJ_S("and it did not help"));
-            put_quotation(p, dj_json_get_text(other, "text"));
+            put_quotation(p, other);
         }
     }
 }
@@ -215,6 +235,11 @@ static void put_environment(page *p, const cJSON *environment)
     put_row(p, "to check", CYAN, dj_json_get_text(environment, "command"));
 }
 
+static bool is_ruled_out(const cJSON *match)
+{
+    return is(dj_json_get(match, "environment"), "verdict", "ruled_out");
+}
+
 static void put_match(page *p, const cJSON *match, int place, bool in_full)
 {
     const cJSON *evidence = in_full ? dj_json_get(match, "evidence") : NULL;
@@ -231,7 +256,7 @@ static void put_match(page *p, const cJSON *match, int place, bool in_full)
     put_row(p, "meaning", NULL, in_full ? dj_json_get_text(match, "summary") : DJ_S(""));
     if (in_full)
         put_fixes(p, match);
-    if (in_full || is(dj_json_get(match, "environment"), "verdict", "ruled_out"))
+    if (in_full || is_ruled_out(match))
         put_environment(p, dj_json_get(match, "environment"));
 }
 
@@ -265,11 +290,13 @@ static void put_matches(page *p, const cJSON *matches, bool any_useful)
     cJSON_ArrayForEach (match, matches) {
         bool is_weak = is(match, "level", "weak");
         if (partner_in(matches->child, match, "known", dj_json_get_text(match, "id")) ||
-            (is_weak && weak == MOST_WEAK))
+            (is_weak && (weak == MOST_WEAK || (any_useful && !is_ruled_out(match)))))
             continue;
         if (is_weak && weak++ == 0) {
             end_line(p);
-            put(p, DIM, DJ_S("Only distantly alike:"));
+            put(p, DIM,
+                any_useful ? DJ_S("Alike, but not on this machine:")
+                           : DJ_S("Only distantly alike:"));
         }
         bool in_full =
             !is_weak && place < MOST_IN_FULL && (dj_match_is_useful(match) || !any_useful);

@@ -10,7 +10,7 @@
 #include "kb/store/terms.h"
 
 enum {
-    CANDIDATES = 60
+    CANDIDATES = 50
 };
 
 static dj_rarity rarity_for(const dj_answer *answer)

@@ -19,13 +19,16 @@ static void pair_with(dj_likeness *out, const dj_report *report, const dj_record
     const dj_record_error *error = &thread->errors.items[theirs];
     const uint32_t *words = thread->error_words.items + error->first_word;
     float shared[DJ_REPORT_ERRORS] = {0};
+    unsigned words_shared[DJ_REPORT_ERRORS] = {0};
     float mass = 0;
     for (size_t w = 0; w < error->word_count; w++) {
         const dj_report_term *word = dj_report_find(report, words[w]);
         float weight = dj_weight_of(word ? word->rarity : dj_rarity_of(&report->rarity, words[w]));
         mass += weight;
-        for (unsigned left = word ? word->errors : 0; left; left &= left - 1)
+        for (unsigned left = word ? word->errors : 0; left; left &= left - 1) {
             shared[__builtin_ctz(left)] += weight;
+            words_shared[__builtin_ctz(left)]++;
+        }
     }
     for (size_t yours = 0; yours < report->compared_errors; yours++) {
         bool same = report->record.errors.items[yours].term == error->term;
@@ -37,6 +40,7 @@ static void pair_with(dj_likeness *out, const dj_report *report, const dj_record
                                                 .theirs = theirs,
                                                 .likeness = likeness,
                                                 .mass = shared[yours],
+                                                .words = words_shared[yours],
                                                 .same = same};
         if (theirs == 0)
             out->signals.their_first_error = DJ_MAX(out->signals.their_first_error, likeness);
@@ -78,6 +82,7 @@ static void look_closer(dj_error_pair *pair, const dj_report *report, const dj_r
 void dj_measure_errors(dj_likeness *out, const dj_report *report, const dj_record *thread)
 {
     dj_signals *s = &out->signals;
+    out->has_message = dj_record_has_message(thread);
     s->both_have_errors = report->compared_errors && thread->errors.count;
     for (size_t i = 0; report->compared_errors && i < thread->errors.count; i++)
         pair_with(out, report, thread, i);

@@ -7,16 +7,22 @@
  */
 #include "kb/rank/level.h"
 
+#include <math.h>
+
 /* Two messages are the same, or nearly, at these cosines. */
 static const float SAME_MESSAGE = 0.85F;
 static const float LIKE_MESSAGE = 0.7F;
-/* The weight of shared words: of a name or two, of a distinctive message, of a long one. */
+/* The weight of shared words: of a name or two, of a distinctive message, of a long one, of a page.
+ */
 static const float SOME_MASS = 0.5F;
 static const float TELLING_MASS = 0.8F;
 static const float AMPLE_MASS = 1.75F;
+static const float COPY_MASS = 5;
 /* A word this rare names something: a symbol, a library's version, an operator. */
 static const float NAME_RARITY = 0.6F;
 static const float SUBJECT_RARITY = 0.5F;
+/* In about ten threads of a few thousand. */
+static const float RARE_SIGNATURE = 0.7F;
 
 static const float SAME_STACK = 0.8F;
 static const float LIKE_STACK = 0.5F;
@@ -32,6 +38,8 @@ static const float MUCH_OF_THEIR_TITLE = 0.4F;
 static const float FAR_BEHIND = 1.5F;
 
 enum {
+    WORDS_OF_A_PHRASE = 4,
+    WORDS_OF_A_SENTENCE = 8,
     MANY_NAMED_SUBJECTS = 3,
     MANY_SUBJECTS = 6,
     MANY_STACKS = 3
@@ -79,7 +87,7 @@ dj_crowd dj_crowd_of(const dj_report *report, const dj_likeness *const *threads,
 
 static bool has_same_stack(const dj_likeness *likeness)
 {
-    return likeness->signals.stack >= SAME_STACK && likeness->stack_mass >= TELLING_STACK_MASS;
+    return likeness->signals.stack >= SAME_STACK && likeness->frame_mass >= TELLING_STACK_MASS;
 }
 
 static bool has_like_title(const dj_likeness *likeness)
@@ -89,11 +97,21 @@ static bool has_like_title(const dj_likeness *likeness)
            s->their_title_mass >= MUCH_OF_THEIR_TITLE;
 }
 
-/* In the operator or whatever else the thread's title names, or in the frames. */
-static bool agrees_otherwise(const dj_crowd *crowd, const dj_likeness *likeness)
+/* The operator, or whatever else the thread's title names. */
+static bool has_same_subject(const dj_likeness *likeness)
 {
-    return (likeness->subject.in_report && likeness->subject.rarity >= SUBJECT_RARITY) ||
-           (has_same_stack(likeness) && !crowd->stack_is_common);
+    return likeness->subject.in_report && likeness->subject.rarity >= SUBJECT_RARITY;
+}
+
+/* How much the pair says. Ordinary words add up too, if enough of them make the very same message.
+ */
+static float telling_of(const dj_report *report, const dj_error_pair *pair)
+{
+    float rarity = dj_report_rarity(report, report->record.errors.items[pair->yours].term);
+    if (!pair->same || pair->words < WORDS_OF_A_PHRASE)
+        return pair->mass;
+    bool is_sentence = pair->words >= WORDS_OF_A_SENTENCE && rarity >= RARE_SIGNATURE;
+    return fmaxf(pair->mass, is_sentence ? TELLING_MASS : SOME_MASS);
 }
 
 static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
@@ -101,37 +119,43 @@ static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
 {
     if (pair->likeness < LIKE_MESSAGE || !dj_record_error_is_topic(&report->record, pair->yours))
         return DJ_LEVEL_WEAK;
-    bool seconded = agrees_otherwise(crowd, likeness);
+    float telling = telling_of(report, pair);
+    bool seconded =
+        has_same_subject(likeness) || (has_same_stack(likeness) && !crowd->stack_is_common);
     bool keeps_up = behind <= (pair->same ? 2 * FAR_BEHIND : FAR_BEHIND);
-    if (report->record.errors.items[pair->yours].generic || pair->mass < SOME_MASS)
-        return pair->same && seconded && keeps_up && !report->has_message ? DJ_LEVEL_LIKELY
-                                                                          : DJ_LEVEL_WEAK;
+    if (report->record.errors.items[pair->yours].generic || telling < SOME_MASS)
+        return pair->same && has_same_subject(likeness) && keeps_up && !report->has_message
+                   ? DJ_LEVEL_LIKELY
+                   : DJ_LEVEL_WEAK;
     bool same_fault = (pair->likeness >= SAME_MESSAGE && pair->unshared < NAME_RARITY) ||
                       pair->mass >= AMPLE_MASS;
     bool decides = !crowd->error_is_common[pair->yours] || seconded;
-    if (same_fault && decides && keeps_up && pair->mass >= TELLING_MASS && !pair->is_their_aside)
+    if (same_fault && decides && keeps_up && telling >= TELLING_MASS && !pair->is_their_aside)
         return DJ_LEVEL_STRONG;
     return keeps_up || pair->same ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
 }
 
-/* With no message to go by. Beside one, the same frames are only the way through a framework. */
+/*
+ * For a report with no message. Beside one, the same frames are only the way through a framework;
+ * and if the thread has one, the same lines are only what its program prints on the way there.
+ */
 static dj_level level_by_text(const dj_likeness *likeness)
 {
     const dj_signals *s = &likeness->signals;
-    bool is_copy =
-        s->pairs >= SAME_TEXT && s->lines >= SAME_TEXT && likeness->pair_mass >= 3 * AMPLE_MASS;
-    if (has_same_stack(likeness) || is_copy)
+    float shared_text = likeness->has_message ? 0 : likeness->pair_mass;
+    if (has_same_stack(likeness) ||
+        (s->pairs >= SAME_TEXT && s->lines >= SAME_TEXT && shared_text >= COPY_MASS))
         return DJ_LEVEL_STRONG;
-    bool like_stack = s->stack >= LIKE_STACK && likeness->stack_mass >= TELLING_MASS;
-    bool like_text = s->pairs >= LIKE_TEXT && likeness->pair_mass >= AMPLE_MASS;
-    return like_stack || like_text ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
+    bool like_stack = s->stack >= LIKE_STACK && likeness->frame_mass >= TELLING_MASS;
+    return like_stack || (s->pairs >= LIKE_TEXT && shared_text >= AMPLE_MASS) ? DJ_LEVEL_LIKELY
+                                                                              : DJ_LEVEL_WEAK;
 }
 
 dj_level dj_level_of(const dj_report *report, const dj_crowd *crowd, const dj_likeness *likeness,
                      float behind)
 {
     dj_level level = DJ_LEVEL_WEAK;
-    if (behind <= FAR_BEHIND && !report->has_message)
+    if (behind <= FAR_BEHIND && !report->has_message && !report->only_gives_up)
         level = level_by_text(likeness);
     if (behind <= FAR_BEHIND && level == DJ_LEVEL_WEAK && has_like_title(likeness))
         level = DJ_LEVEL_LIKELY;

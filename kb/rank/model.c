@@ -72,8 +72,10 @@ float dj_model_score(dj_report_kind kind, const dj_signals *signals)
 
 double dj_model_confidence(dj_report_kind kind, const dj_leader *leader)
 {
+    /* The fit sees only the duplicates that somebody linked, taken to be one in three. */
+    const double unlinked = log(3);
     dj_model_weights(kind);
-    double odds = models[kind].bias + dot(&models[kind].trust, leader->signals) +
+    double odds = unlinked + models[kind].bias + dot(&models[kind].trust, leader->signals) +
                   models[kind].share * log(leader->share) +
                   models[kind].level * (float)leader->level;
     return 1 / (1 + exp(-odds));

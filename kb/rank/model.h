@@ -17,7 +17,7 @@ typedef struct {
     double share; /* its part of the softmax of all their scores */
 } dj_leader;
 
-/* The chance that a maintainer would link the report to it, allowing for "none of these". */
+/* The chance that it is the same fault, roughly, allowing for "none of these". */
 double dj_model_confidence(dj_report_kind kind, const dj_leader *leader);
 
 #endif

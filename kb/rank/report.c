@@ -77,8 +77,9 @@ void dj_report_make(dj_report *out, dj_arena *arena, const dj_log *title, const 
     *out = (dj_report){.rarity = rarity};
     dj_record_make(&out->record, out->origins, arena,
                    &(dj_record_text){.title = title, .logs = log, .log_count = 1});
-    DJ_EACH (error, &out->record.errors)
-        out->has_message |= !error->generic && error->role <= DJ_ROLE_SYMPTOM;
+    out->has_message = dj_record_has_message(&out->record);
+    DJ_EACH (error, &log->errors)
+        out->only_gives_up |= error->is_verdict && (error->stack.count || log->stacks.count == 0);
     out->kind = kind_of(out, title->lines.count != 0);
     index_terms(out, arena);
     mark_error_words(out);

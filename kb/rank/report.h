@@ -33,7 +33,8 @@ typedef struct {
 
 typedef struct {
     dj_report_kind kind;
-    bool has_message; /* an error that says something of the fault, beyond a warning */
+    bool has_message;   /* dj_record_has_message() */
+    bool only_gives_up; /* its stack, or with none its text, is that of a wrapper giving up */
     int64_t at;
     dj_rarity rarity;
     dj_record record;

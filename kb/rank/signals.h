@@ -13,7 +13,7 @@
     X(error_word_mass) X(error_pair_mass) X(title_pair_mass) X(prose_pair_mass)                    \
     X(rarest_word) X(rarest_pair)                                                                  \
     X(best_error) X(first_error) X(their_first_error) X(same_signature)                            \
-    X(stack) X(stack_top)
+    X(stack) X(stack_top) X(stack_mass)
 
 /* What the likeness is to be set against. */
 #define DJ_TEXT_SIGNALS(X) X(length) X(both_have_errors) X(both_have_stacks)
@@ -46,6 +46,7 @@ typedef struct {
     size_t yours, theirs; /* indexes into the two records' errors */
     float likeness;       /* the cosine of their words' weights */
     float mass;           /* the weight of the words that they share */
+    unsigned words;       /* and their number */
     float unshared;       /* the rarity of the rarest word that only one of them has */
     bool same;            /* the signatures are equal */
     bool is_their_aside;  /* theirs is only a warning, in a thread about some other error */
@@ -57,7 +58,8 @@ typedef struct {
     dj_error_pair pairs[DJ_REPORT_ERRORS]; /* one a reported error; likeness 0 if none is like it */
     size_t best_pair;
     float pair_mass;  /* the weight of the word pairs that they share */
-    float stack_mass; /* the weight of the frames that they share */
+    float frame_mass; /* and of the frames */
+    bool has_message; /* dj_record_has_message() of the thread */
     /* What the thread's title says beyond the report's errors: an operator, a model, a platform. */
     struct {
         uint32_t term; /* its rarest such word; 0 if it has none */

@@ -62,7 +62,7 @@ static void compare(dj_likeness *out, const weighed_stack *yours, const weighed_
         mass += yours->masses[p];
     }
     float likeness = paired > 0 ? paired / (yours->total + theirs->total) : 0;
-    out->stack_mass = likeness > out->signals.stack ? mass : out->stack_mass;
+    out->frame_mass = likeness > out->signals.stack ? mass : out->frame_mass;
     out->signals.stack = DJ_MAX(out->signals.stack, likeness);
     out->signals.stack_top = fmaxf(out->signals.stack_top, 1 - expf(-common_top(yours, theirs)));
 }
@@ -79,4 +79,5 @@ void dj_measure_stacks(dj_likeness *out, const dj_report *report, const dj_recor
             compare(out, &yours, &theirs);
         }
     }
+    out->signals.stack_mass = out->signals.stack * log1pf(out->frame_mass);
 }

@@ -69,6 +69,16 @@ dj_slice dj_terms_repo_filter(dj_arena *arena, const dj_repos *wanted, const dj_
     return dj_buf_finish(&filter, arena);
 }
 
+bool dj_tag_is_closed(uint8_t tag)
+{
+    return tag & CLOSED_TAG;
+}
+
+float dj_tag_length(uint8_t tag)
+{
+    return exp2f((float)(tag & ~CLOSED_TAG) / CLASSES_A_DOUBLING);
+}
+
 void dj_terms_find(dj_postings *out, dj_arena *arena, dj_db *db, uint32_t term,
                    dj_slice repo_filter, size_t most)
 {
@@ -79,10 +89,7 @@ void dj_terms_find(dj_postings *out, dj_arena *arena, dj_db *db, uint32_t term,
     for (dj_query row = dj_db_query(db, FIND, DJ_BIND(DJ_TEXT(text)));
          out->count < most && dj_query_next(&row);) {
         int64_t rowid = dj_query_int(&row, 0);
-        float length_class = (float)(rowid & (CLOSED_TAG - 1));
-        *DJ_PUSH(arena, out) =
-            (dj_posting){rowid >> TAG_BITS, (uint32_t)exp2f(length_class / CLASSES_A_DOUBLING),
-                         (rowid & CLOSED_TAG) != 0};
+        *DJ_PUSH(arena, out) = (dj_posting){rowid >> TAG_BITS, (uint8_t)rowid};
     }
 }
 

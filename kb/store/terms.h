@@ -7,9 +7,12 @@
 
 typedef struct {
     int64_t thread_id;
-    uint32_t length; /* roughly how many indexed terms the thread has */
-    bool closed;
+    uint8_t tag; /* a little about the thread, which comes free with the rowid */
 } dj_posting;
+
+bool dj_tag_is_closed(uint8_t tag);
+/* Roughly how many indexed terms the thread has. */
+float dj_tag_length(uint8_t tag);
 
 typedef DJ_ARRAY(dj_posting) dj_postings;
 

@@ -25,8 +25,8 @@ TRUST_INPUTS = ("(share)", "(level)", "(bias)")
 FIRST_FREE_SIGNAL = "length"  # those before it are kinds of likeness, and may not count against a thread
 TIME_SIGNALS = ("age", "idle", "closed_for")
 # Pull every weight toward zero, and each kind's toward the mean of all kinds.
-TOWARD_ZERO, TOWARD_MEAN = 0.003, 0.05
-TRUST_TOWARD_ZERO, TRUST_TOWARD_MEAN = 0.002, 0.02
+TOWARD_ZERO, TOWARD_MEAN = 0.002, 0.03
+TRUST_TOWARD_ZERO, TRUST_TOWARD_MEAN = 0.001, 0.005
 
 Loss = Callable[[Floats], tuple[float, Floats]]
 
