@@ -2,10 +2,11 @@ C_FILES      := $(call files_in,include kb ingest server probe cli tests,-name '
 PYTHON_TOOLS := $(call files_in,tests/bench tools,-name '*.py')
 SHELL_FILES  := $(call files_in,tools,-name '*.sh') .ci/run
 TIDY_STAMPS  := $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES)))
+RUFF         ?= ruff
 
 .PHONY: lint lint-c lint-python lint-web lint-shell
 
-# ruff and npm must be on PATH: Debian 12 has no ruff, and its Node.js is too old for eslint.
+# ruff and npm are not installed here: Debian 12 has no ruff, and its Node.js is too old for eslint.
 lint:
 	@tools/install-packages.sh build test bench lint
 	@$(MAKE) --no-print-directory -j"$$(nproc)" lint-c lint-python lint-web lint-shell
@@ -21,8 +22,8 @@ build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mv $@.log $@
 
 lint-python:
-	ruff check --no-cache
-	ruff format --no-cache --check
+	$(RUFF) check --no-cache
+	$(RUFF) format --no-cache --check
 	$(PYTHON) -m mypy --strict --cache-dir build/lint/mypy $(PYTHON_TOOLS)
 
 lint-web: web/node_modules
