@@ -91,6 +91,7 @@ static dj_mention *add_mention(dj_mentions *all, const dj_answer *answer, const 
         return NULL;
     dj_mention *mention = DJ_PUSH(answer->arena, all);
     *mention = (dj_mention){.entry = hit->entry,
+                            .found_as = all->count,
                             .repo = repo_of(answer, hit->entry),
                             .quote = dj_slice_trim(dj_line_around(text, hit->text, QUOTE_REACH)),
                             .pattern = hit->pattern,
@@ -144,6 +145,18 @@ static void add_from_lines(dj_mentions *all, const dj_answer *answer)
     }
 }
 
+/* Of errors that only report a failure, the earliest in the log is the nearest to its cause. */
+static int by_merit(const void *left, const void *right)
+{
+    const dj_mention *a = left;
+    const dj_mention *b = right;
+    if (a->entry->is_generic != b->entry->is_generic)
+        return a->entry->is_generic - b->entry->is_generic;
+    if (a->entry->is_generic && a->line != b->line)
+        return DJ_ORDER(a->line, b->line);
+    return DJ_ORDER(a->found_as, b->found_as);
+}
+
 dj_mentions dj_answer_mentions(const dj_answer *answer)
 {
     dj_mentions all = {0};
@@ -152,5 +165,6 @@ dj_mentions dj_answer_mentions(const dj_answer *answer)
     dj_hits hits = dj_answer_search_known(answer, answer->title);
     DJ_EACH (hit, &hits)
         add_mention(&all, answer, hit, answer->title);
+    DJ_SORT(&all, by_merit);
     return all;
 }

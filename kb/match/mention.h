@@ -14,6 +14,7 @@ typedef struct {
     dj_slice quote;     /* that error or line */
     dj_slice pattern;
     dj_scene scene;
+    size_t found_as; /* the first, the second ... */
 } dj_mention;
 
 typedef struct dj_mentions {

@@ -106,6 +106,25 @@ def test_a_wrapper_gives_way_to_any_cause(dejalog):
     assert [error["role"] for error in answer["errors"]] == ["cause", "symptom"]
 
 
+def test_a_kill_is_the_answer_only_when_nothing_failed_before_it(dejalog):
+    torchrun = """ERROR:torch.distributed.elastic.multiprocessing.api:failed (exitcode: -9) local_rank: 0
+Traceback (most recent call last):
+  File "/usr/bin/torchrun", line 8, in <module>
+    sys.exit(main())
+torch.distributed.elastic.multiprocessing.errors.ChildFailedError:
+============================================================
+train.py FAILED
+------------------------------------------------------------
+Root Cause (first observed failure):
+[0]:
+  exitcode  : -9 (pid: 4321)
+  traceback : Signal 9 (SIGKILL) received by PID 4321
+"""
+    for log in ("Loading shards\nKilled\n", torchrun):
+        assert levels(dejalog.match(log))[0] == ("killed-by-sigkill", "likely")
+    assert levels(dejalog.match(CRASH + "Killed\n")) == [("killed-by-sigkill", "weak")]
+
+
 def test_an_error_that_the_program_outlived_is_not_strong(dejalog):
     log = "E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE\n"
     assert levels(dejalog.match(log)) == [("no-visible-gpu", "strong")]
