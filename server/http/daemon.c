@@ -72,9 +72,10 @@ dejalog_status dj_daemon_start(dj_server *server)
 {
     size_t connections = allow_connections(server->options.max_connections);
     size_t threads = thread_count(&server->options);
+    /* Not epoll: there the library misses a hang-up that comes together with the last bytes. */
     /* clang-format off */
     server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET,
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET,
         0, NULL, NULL, dj_exchange_step, server,
         MHD_OPTION_THREAD_POOL_SIZE, (unsigned)(threads > 1 ? threads : 0),
         /* Each thread gets an equal share of this. The limit that counts is the door's. */

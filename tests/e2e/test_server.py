@@ -179,7 +179,21 @@ def test_stalled_uploads_hold_up_neither_matches_nor_maintainers(dejalog):
         wait_for_in_flight(site.server, 3)
         assert f"{REPO}#1" in site.anyone.found(SHARD_LOG)
         assert site.keeper.put(REPO, thread(9, "Long", "word " * 50_000))["added"] == 1
-    assert f"{REPO}#1" in site.anyone.found("step done\n" * 20_000 + SHARD_LOG)
+        with connect(site.server) as in_line:
+            body = SHARD_LOG.encode().rjust(64 * 1024 + 1, b"\n")
+            in_line.sendall(head(len(body)) + body)
+            wait_for_in_flight(site.server, 4)
+            stack.close()
+            assert json.loads(read_reply(in_line)[1])["matches"][0]["id"] == f"{REPO}#1"
+
+
+def test_an_abandoned_upload_is_let_go_at_once(dejalog):
+    server = dejalog.serve("--timeout", "10m")
+    for sent in range(10, 200_000, 5000):
+        with connect(server) as link:
+            link.sendall(head(900_000) + b"x" * sent)
+    wait_for(lambda: metric(server, "dejalog_http_connections") == 1, "the connections to close", seconds=20)
+    wait_for_in_flight(server, 0)
 
 
 def test_large_replies_that_nobody_takes_are_bounded(dejalog):
