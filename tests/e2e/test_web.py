@@ -130,7 +130,7 @@ def test_a_thread_and_its_known_error_are_one_answer(page, server):
     best = page.find(".best").text
     assert "Tile workers die" in best and "DataLoader workers ran out of shared memory" in best
     assert set(page.texts(".best .command code")) == {
-        "docker run --ipc=host widgets",
+        "docker run --ipc=host widgets # shares /dev/shm",
         "docker run --shm-size=8g IMAGE",
     }
     assert not any(
@@ -176,6 +176,30 @@ def test_a_commands_output_settles_the_machine_check(page, server):
     page.enter(".side textarea", probe)
     page.click("Check again")
     page.see("probed", ".side")
+
+
+def test_what_is_ruled_out_or_harmless_is_not_offered_as_the_answer(page, server):
+    page.open(server.url + "/")
+    facts = "PyTorch version: 2.4.1+cu121\nGPU 0: NVIDIA GeForce RTX 3090"
+    page.ask(f"{facts}\nIt is not compatible with the current PyTorch installation.\n{KERNEL_LOG}")
+    page.see("The build has no code for this GPU looks alike", ".lead")
+    page.see("has code for compute capability 8.6", ".side .ruled_out")
+    assert not page.all(".best")
+    page.ask(
+        "W tensorflow/compiler/tf2tensorrt/utils/py_utils.cc:38] TF-TRT Warning: Could not find TensorRT"
+    )
+    page.see("Only harmless messages")
+    page.see("TensorRT", ".shelf h3")
+    page.ask("All went well.")
+    page.see("No error stands out", "h1")
+
+
+def test_a_second_fault_shows_its_fix_unfolded(page, server):
+    page.open(server.url + "/")
+    page.ask(f"{MY_SHARD_LOG}\n\n{BUS_LOG}")
+    page.see(SHARD_COMMAND, ".command")
+    page.see("docker run", ".command")
+    assert len(page.all(".rest section .finding")) == 1
 
 
 def test_no_match_offers_a_redacted_report(page, server):
@@ -258,9 +282,9 @@ def test_a_long_log_keeps_few_rows_in_the_document(page, server):
     page.see("1 of 1 line")
     assert 54_321 in rows()
 
-    page.go("#/")
-    page.click("Clear")
+    page.click("line 70,001", ".headline")
     page.paste(".\n" * 900_000 + UNKNOWN_ERROR + "\n." * 100_000)
+    page.see("1,000,001 lines", ".held")
     page.press(Keys.ENTER)
     page.click("line 900,001", ".headline")
     assert 900_001 in rows()

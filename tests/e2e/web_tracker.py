@@ -36,7 +36,7 @@ TRACKER = [
         f"```\n{BUS_LOG}\n```",
         (
             "keeper",
-            "To fix it, start the container with:\n\n```\ndocker run --ipc=host widgets\n```",
+            "To fix it, start it with:\n\n```\ndocker run --ipc=host widgets # shares /dev/shm\n```",
             "MEMBER",
         ),
         ("reporter", THANKS),

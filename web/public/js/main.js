@@ -53,7 +53,12 @@ function failurePage(error) {
   if (!(error instanceof ApiError)) reportError(error);
   if (error instanceof ApiError && error.status === 404) {
     const start = h("a", { class: "button", href: "#/search" }, "Search the knowledge base");
-    return blankPage("Not found", `${error.message} If it is private, sign in to see it.`, start);
+    const mayBePrivate = currentRoute().name === "thread" && !session.caller?.name;
+    return blankPage(
+      "Not found",
+      error.message + (mayBePrivate ? " If it is private, sign in to see it." : ""),
+      start,
+    );
   }
   return blankPage("This page did not load", messageOf(error), actionButton("Try again", refresh));
 }

@@ -2,8 +2,8 @@
 import { isWritable } from "../session.js";
 import { h, joined } from "../ui/dom.js";
 import { factRows } from "../ui/facts.js";
-import { lesserRemedies, mayWork, noFixBlock, remedyBlock } from "../ui/fix.js";
-import { counted, shownTitle } from "../ui/format.js";
+import { fixText, lesserRemedies, mayWork, noFixBlock, remedyBlock } from "../ui/fix.js";
+import { counted, shownId, shownTitle } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { linkTo } from "../ui/links.js";
 import { fixBadge, fold, meta, threadMeta, verdictBadge } from "../ui/parts.js";
@@ -18,10 +18,12 @@ const LEVELS = { strong: "Strong match", likely: "Likely match", weak: "Weak mat
 
 /** @param {Match} match */
 function description(match) {
-  if (match.kind === "known") return prose(match.summary, match.summary_html);
-  const { duplicates = [] } = match;
+  if (match.kind === "known") return match.summary && prose(match.summary, match.summary_html);
+  const { duplicates = [], duplicate_of } = match;
   return [
-    threadMeta(match),
+    // A match names its original only if that is not in the base, so there is no page to link to.
+    threadMeta({ ...match, duplicate_of: null }),
+    duplicate_of && meta(`Duplicate of ${shownId(duplicate_of)}`),
     duplicates.length > 0 &&
       meta([
         `${counted(duplicates.length, "duplicate")}: `,
@@ -64,18 +66,32 @@ function head({ match, status }, rank) {
 }
 
 /**
- * The best remedy, and beside a known error's advice what worked in the thread, or the reverse.
+ * In sight are the known error's best remedy and the thread's, and a second that the thread confirms,
+ * since it may have had two faults. Whichever has the best of all comes first.
  * @param {Finding} finding
+ * @param {Child} [introduction] Of the partner.
  */
-function remedies({ match, partner, remedies: all }) {
-  const [best, ...others] = all.filter(mayWork);
-  const thread = match.kind === "known" ? partner : match;
-  const second = partner && others.find(({ origin }) => (origin === "known") !== (best.origin === "known"));
+function remedies({ match, partner, remedies: all }, introduction) {
+  const usable = all.filter(mayWork);
+  const thread = [match, partner].find((one) => one?.kind === "thread");
+  const fromThread = usable
+    .filter(({ origin }) => origin !== "known")
+    .filter(({ status }, place) => place === 0 || (place === 1 && status === "confirmed"));
+  const fromKnown = usable
+    .filter(({ origin }) => origin === "known")
+    .slice(0, partner || !fromThread.length ? 1 : 0);
+  const shown = [...fromThread, ...fromKnown];
+  /** @param {typeof all} some */
+  const blocks = (some) => some.map((remedy) => remedyBlock(remedy, remedy !== usable[0]));
+  const threadPart = [
+    thread === partner && introduction,
+    blocks(fromThread),
+    thread && (!usable.length || thread.fix.explanation) && noFixBlock(thread.id, thread.fix),
+  ];
+  const knownPart = [thread !== partner && introduction, blocks(fromKnown)];
   return [
-    best && remedyBlock(best, false),
-    thread && (!best || thread.fix.explanation) && noFixBlock(thread.id, thread.fix),
-    second && remedyBlock(second),
-    lesserRemedies(all.filter((remedy) => remedy !== best && remedy !== second)),
+    usable[0]?.origin === "known" ? [knownPart, threadPart] : [threadPart, knownPart],
+    lesserRemedies(all.filter((remedy) => !shown.includes(remedy))),
   ];
 }
 
@@ -86,7 +102,9 @@ function remedies({ match, partner, remedies: all }) {
  */
 function grounds({ match, partner }, jump, most) {
   const shown = partner?.kind === "thread" && partner.evidence.length ? partner : match;
-  const theirs = factRows(shown.environment.reporter ?? {}).map(({ name, value }) => `${name} ${value}`);
+  const theirs = factRows(shown.environment.reporter ?? {}).map(({ name, value }) =>
+    name === "GPU" ? value : `${name} ${value}`,
+  );
   return [
     evidenceBlock({ ...shown, evidence: shown.evidence.slice(0, most) }, jump),
     theirs.length > 0 && meta(`Their machine: ${theirs.join(" · ")}`),
@@ -103,8 +121,7 @@ export function bestCard(finding, jump) {
     "article",
     "card finding best echo stack",
     head(finding, "h2"),
-    remedies(finding),
-    partner && partnerBlock(partner),
+    remedies(finding, partner && partnerBlock(partner)),
     grounds(finding, jump),
     isWritable() && feedbackBlock(match),
   );
@@ -118,7 +135,8 @@ export function bestCard(finding, jump) {
 export function otherCard(finding, jump, unfolded = false) {
   const { match, partner, status } = finding;
   const { verdict, reasons } = match.environment;
-  const hasAdvice = finding.remedies.length > 0 || match.fix.explanation;
+  const isHarmless = match.kind === "known" && match.role === "noise";
+  const hasAdvice = !isHarmless && (finding.remedies.length > 0 || Boolean(match.fix.explanation));
   const advice =
     hasAdvice && fold(status === "none" ? "What the thread found" : "The fix", remedies(finding));
   if (advice) advice.open = unfolded;
@@ -128,6 +146,7 @@ export function otherCard(finding, jump, unfolded = false) {
     head(finding, "h3"),
     verdict !== "unknown" && h("p", `reason ${verdict}`, reasons.join(" ")),
     partner && partnerBlock(partner),
+    isHarmless && fixText(match.fix),
     grounds(finding, jump, 1),
     advice,
     isWritable() && feedbackBlock(match),

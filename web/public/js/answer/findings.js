@@ -55,9 +55,12 @@ export function findingsOf({ matches }) {
 /**
  * @param {Finding} finding
  * @param {LogError} error
+ * @param {number} [depth] How many of a match's pairs of lines count.
  */
-export function answers({ match, partner }, error) {
-  return [...match.evidence, ...(partner?.evidence ?? [])].some(
-    ({ line = 0, yours }) => (line >= error.line && line <= error.end_line) || error.text.includes(yours),
-  );
+export function answers({ match, partner }, error, depth) {
+  return [match, partner]
+    .flatMap((one) => one?.evidence.slice(0, depth) ?? [])
+    .some(
+      ({ line = 0, yours }) => (line >= error.line && line <= error.end_line) || error.text.includes(yours),
+    );
 }

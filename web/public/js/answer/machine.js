@@ -56,7 +56,7 @@ function outputForm({ log, answer }) {
 
 /**
  * @param {Inquiry} inquiry
- * @param {Environment | undefined} environment The best match's.
+ * @param {Environment | undefined} environment The best match's, or that of one that was ruled out.
  */
 export function machinePanel(inquiry, environment) {
   const { facts, notes = [] } = inquiry.answer;
@@ -68,8 +68,12 @@ export function machinePanel(inquiry, environment) {
       settling ? "To settle it, run this where the log was made:" : "Run this where the log was made:",
     ),
     command(settling ?? "nvidia-smi"),
+    fold(
+      settling?.includes("dejalog") ? "No dejalog on that machine?" : "Other ways",
+      probeHelp(),
+      curlHelp(),
+    ),
     outputForm(inquiry),
-    fold("No dejalog on that machine?", probeHelp(), curlHelp()),
   ];
   return panel(
     "Your machine",

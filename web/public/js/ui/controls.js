@@ -152,12 +152,13 @@ export function copyButton(text, label = "Copy", style = "small") {
 /**
  * A command, shown whole so that nothing unseen is copied.
  * @param {string} text
+ * @param {string} [annotated] The same, with comments around it.
  */
-export function command(text) {
+export function command(text, annotated = text) {
   return h(
     "div",
     "command",
-    h("code", {}, text),
+    h("code", {}, annotated),
     copyButton(() => text),
   );
 }

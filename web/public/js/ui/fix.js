@@ -41,6 +41,26 @@ export function mayWork(remedy) {
 }
 
 /**
+ * @param {string} code
+ * @param {string[]} commands Those in it.
+ * @returns {[string, string][] | null} Each with the comments above and beside it; null if `code` holds more.
+ */
+function splitAtCommands(code, commands) {
+  /** @type {[string, string][]} */
+  const pieces = [];
+  let rest = code;
+  for (const one of commands.toSorted((a, b) => code.indexOf(a) - code.indexOf(b))) {
+    const start = rest.indexOf(one);
+    const end = `${rest}\n`.indexOf("\n", start + one.length);
+    const around = `${rest.slice(0, start)}\n${rest.slice(start + one.length, end)}`;
+    if (start < 0 || /[^\s$>]/.test(around.replace(/#.*/g, ""))) return null;
+    pieces.push([one, rest.slice(0, end).trim()]);
+    rest = rest.slice(end);
+  }
+  return rest.trim() ? null : pieces;
+}
+
+/**
  * The text, with a copy button on each command and short snippet. A command that does not stand
  * in a block of nothing but commands is repeated below.
  * @param {Fix} fix
@@ -53,18 +73,15 @@ export function fixText({ text, text_html, cause, commands = [] }) {
     opening.deleteData(0, `${cause}. `.length);
   const unplaced = new Set(commands);
   for (const block of body.querySelectorAll("pre")) {
-    const code = block.textContent ?? "";
-    const inside = commands
-      .filter((one) => code.includes(one))
-      .sort((a, b) => code.indexOf(a) - code.indexOf(b));
-    const rest = inside.reduce((left, one) => left.replace(one, ""), code);
-    if (!inside.length && code.split("\n").length <= LONGEST_SNIPPET)
-      block.replaceWith(command(code.trimEnd()));
-    if (!inside.length || /[^\s$>]/.test(rest)) continue;
-    block.replaceWith(...inside.map(command));
-    for (const one of inside) unplaced.delete(one);
+    const code = (block.textContent ?? "").trimEnd();
+    const inside = commands.filter((one) => code.includes(one));
+    const pieces = splitAtCommands(code, inside);
+    if (pieces) {
+      block.replaceWith(...pieces.map(([one, annotated]) => command(one, annotated)));
+      for (const one of inside) unplaced.delete(one);
+    } else if (!inside.length && code.split("\n").length <= LONGEST_SNIPPET) block.replaceWith(command(code));
   }
-  body.append(...[...unplaced].map(command));
+  body.append(...[...unplaced].map((one) => command(one)));
   return body;
 }
 

@@ -7,7 +7,8 @@ import { logSection } from "../answer/log.js";
 import { machinePanel } from "../answer/machine.js";
 import { reportBlock } from "../answer/report.js";
 import { h, reveal } from "../ui/dom.js";
-import { counted, figure, shorten } from "../ui/format.js";
+import { counted, figure, shorten, shownTitle } from "../ui/format.js";
+import { linkTo } from "../ui/links.js";
 import { blankPage, fold, section } from "../ui/parts.js";
 
 /** @import { Finding } from "../answer/findings.js" */
@@ -51,30 +52,26 @@ function headline(error, jump) {
 /**
  * @param {Inquiry} inquiry
  * @param {LogError | undefined} error
- * @param {Finding[]} weak
+ * @param {Match | undefined} ruledOut
+ * @param {boolean} isHarmless Whether all that was recognised is noise.
  */
-function noMatchCard(inquiry, error, weak) {
-  const ruledOut = weak.filter(({ match }) => match.environment.verdict === "ruled_out");
+function noMatchCard(inquiry, error, ruledOut, isHarmless) {
+  const title = isHarmless
+    ? "Only harmless messages were recognised"
+    : "Nothing in the knowledge base explains this";
   const advice = error
     ? "It may be new. Here is a report that is ready to file."
     : "If the run did fail, paste more of its output, standard error included.";
   return h(
     "article",
-    "card finding no-match echo stack",
-    h(
-      "header",
-      "finding-head",
-      h("h2", {}, "Nothing in the knowledge base explains this"),
-      h("p", {}, advice),
-    ),
-    ruledOut
-      .slice(0, 1)
-      .map(({ match }) =>
-        h(
-          "p",
-          "reason ruled_out",
-          `“${match.title}” looks alike, but is ruled out. ${match.environment.reasons.join(" ")}`,
-        ),
+    "card finding echo stack",
+    h("header", "finding-head", h("h2", {}, title), h("p", {}, advice)),
+    ruledOut &&
+      h(
+        "p",
+        "caution",
+        linkTo(ruledOut.id, shownTitle(ruledOut.title)),
+        " looks alike, but the facts of your machine rule it out.",
       ),
     error ? reportBlock(inquiry) : reportFold("Write an issue report anyway", inquiry),
   );
@@ -103,7 +100,7 @@ function usefulCards([best, ...others], errors, jump) {
   // A log may hold several faults, and the first finding for each is as wanted as the best one.
   const firsts = errors
     .filter(({ role }) => role === "cause")
-    .map((error) => [best, ...others].find((one) => answers(one, error)));
+    .map((error) => [best, ...others].find((one) => answers(one, error, 1)));
   /** @param {Finding} one */
   const isWanted = (one) => one === withFix || firsts.includes(one);
   const inSight = others.filter((one, place) => place < OTHERS_IN_SIGHT || isWanted(one));
@@ -155,7 +152,9 @@ function answerPage(inquiry) {
   const error = errors.find(({ role }) => role !== "noise");
   const found = useful.length > 0 && usefulCards(useful, errors, jump);
   const noise = harmless.length > 0 && shelf(counted(harmless.length, "harmless message"), harmless, jump);
-  if (noise) noise.open = !found && !error;
+  const isHarmless = harmless.length > 0 && !found && !error;
+  if (noise) noise.open = isHarmless;
+  const ruledOut = weak.find(({ match }) => match.environment.verdict === "ruled_out")?.match;
   const content = h(
     "div",
     "answer",
@@ -163,8 +162,8 @@ function answerPage(inquiry) {
     h(
       "div",
       "columns",
-      h("div", "lead stack", found ? found.lead : noMatchCard(inquiry, error, weak)),
-      h("div", "side", machinePanel(inquiry, useful[0]?.match.environment)),
+      h("div", "lead stack", found ? found.lead : noMatchCard(inquiry, error, ruledOut, isHarmless)),
+      h("div", "side", machinePanel(inquiry, (useful[0]?.match ?? ruledOut)?.environment)),
       h(
         "div",
         "rest stack",

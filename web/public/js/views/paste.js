@@ -14,6 +14,7 @@ import { fold } from "../ui/parts.js";
 
 /** A text area grows sluggish with more than this, so a longer log is held outside it. */
 const LONGEST_EDITED = 200_000;
+const PASTED = "Pasted log";
 
 const EXAMPLES = [
   ["A new GPU that PyTorch rejects", "examples/new-gpu.log"],
@@ -116,8 +117,19 @@ box.addEventListener("paste", (event) => {
   const text = event.clipboardData?.getData("text/plain") ?? "";
   if (text.length <= LONGEST_EDITED) return;
   event.preventDefault();
-  put("Pasted log", box.value.slice(0, box.selectionStart) + text + box.value.slice(box.selectionEnd));
+  put(PASTED, box.value.slice(0, box.selectionStart) + text + box.value.slice(box.selectionEnd));
   submit.focus();
+});
+
+// A paste outside any field replaces the log. It is not sent until its owner has seen what it is.
+addEventListener("paste", async (event) => {
+  const text = event.clipboardData?.getData("text/plain");
+  const isInField = event.target instanceof Element && event.target.matches("input, textarea");
+  if (!text || isInField || !["", "answer"].includes(currentRoute().name)) return;
+  event.preventDefault();
+  await go("#/");
+  put(PASTED, text);
+  (held ? submit : box).focus();
 });
 
 // On every page, since a browser would otherwise leave the page to show the file.
