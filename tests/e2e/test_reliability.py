@@ -26,7 +26,7 @@ from databases import (
     start,
 )
 from github import LOGIN, SECRET, TOKEN, GitHub, deliver
-from harness import Dejalog, wait_for
+from harness import SANITIZE, Dejalog, wait_for
 
 REPO = "acme/widgets"
 KILLS_EACH = -(-int(os.environ.get("DEJALOG_TEST_KILLS", "12")) // 3)  # of ingest, the API and the bot
@@ -132,7 +132,12 @@ def test_writers_in_several_processes_take_turns(dejalog):
 
 # A full disk
 
+starts_with_no_room = pytest.mark.skipif(
+    SANITIZE == "thread", reason="ThreadSanitizer writes a file before the program starts"
+)
 
+
+@starts_with_no_room
 def test_an_ingest_onto_a_full_disk_says_so_and_the_next_one_finishes(dejalog):
     dejalog.ingest(REPO, solved(9001))
     command = "ingest", "--repo", REPO, write_threads(dejalog.folder / "threads.jsonl", range(1, 601))
@@ -145,6 +150,7 @@ def test_an_ingest_onto_a_full_disk_says_so_and_the_next_one_finishes(dejalog):
     assert numbers_in(dejalog.db) == {9001, *range(1, 601)}
 
 
+@starts_with_no_room
 def test_with_no_room_at_all_a_match_works_and_a_backup_leaves_nothing(dejalog):
     dejalog.ingest(REPO, solved(1))
     (dejalog.folder / "one.log").write_text(error_of(1))
