@@ -90,7 +90,7 @@ static uint32_t term_of(dj_term_kind kind, uint64_t hash)
     return dj_hash_pair(kind, (uint32_t)(hash ^ hash >> 32));
 }
 
-/* A signature's "<n>" or "<path>". */
+/* A signature's "<path>" or "<url>". */
 static bool is_placeholder(dj_slice signature, const dj_token *token)
 {
     enum {
@@ -100,6 +100,23 @@ static bool is_placeholder(dj_slice signature, const dj_token *token)
     size_t end = start + token->text.len;
     return token->text.len <= LONGEST_PLACEHOLDER && dj_is_lower(token->text.ptr[0]) && start > 0 &&
            end < signature.len && signature.ptr[start - 1] == '<' && signature.ptr[end] == '>';
+}
+
+/* "E488:" or "[E0038]" only stands for the message beside it, and makes that no more telling. */
+static bool is_message_code(dj_slice signature, const dj_token *token)
+{
+    enum {
+        LONGEST_PREFIX = 3
+    };
+    dj_slice digits = token->text;
+    int64_t number = 0;
+    while (digits.len && dj_is_upper(digits.ptr[0]))
+        digits = dj_slice_from(digits, 1);
+    dj_slice after =
+        dj_slice_from(signature, (size_t)(token->text.ptr - signature.ptr) + token->text.len);
+    return digits.len < token->text.len && token->text.len - digits.len <= LONGEST_PREFIX &&
+           digits.len > 1 && dj_slice_to_number(&number, digits) && after.len &&
+           (after.ptr[0] == ':' || after.ptr[0] == ']');
 }
 
 static void add_error_words(builder *b, dj_record_error *error, dj_slice signature, unsigned zones)
@@ -112,7 +129,7 @@ static void add_error_words(builder *b, dj_record_error *error, dj_slice signatu
         while (seen < error->word_count && words[seen] != tokens[i].hash)
             seen++;
         if (seen < error->word_count || tokens[i].kind == DJ_TOKEN_PART ||
-            is_placeholder(signature, &tokens[i]))
+            is_placeholder(signature, &tokens[i]) || is_message_code(signature, &tokens[i]))
             continue;
         words[error->word_count++] = tokens[i].hash;
         add_term(b, tokens[i].hash, tokens[i].kind == DJ_TOKEN_WORD ? DJ_TERM_WORD : DJ_TERM_DETAIL,

@@ -70,9 +70,9 @@ static void look_closer(dj_error_pair *pair, const dj_report *report, const dj_r
     const float worth_a_look = 0.5F;
     if (pair->likeness < worth_a_look)
         return;
-    pair->is_their_aside = thread->errors.items[pair->theirs].role == DJ_ROLE_WARNING &&
-                           thread->errors.items[pair->theirs].in_opening &&
-                           !dj_record_error_is_topic(thread, pair->theirs);
+    const dj_record_error *theirs = &thread->errors.items[pair->theirs];
+    pair->is_their_aside =
+        dj_record_has_message(thread) && (theirs->role == DJ_ROLE_WARNING || !theirs->in_opening);
     if (!pair->same)
         pair->unshared =
             fmaxf(rarest_missing(report, &report->record, pair->yours, thread, pair->theirs),

@@ -129,8 +129,8 @@ static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
                    : DJ_LEVEL_WEAK;
     bool same_fault = (pair->likeness >= SAME_MESSAGE && pair->unshared < NAME_RARITY) ||
                       pair->mass >= AMPLE_MASS;
-    bool decides = !crowd->error_is_common[pair->yours] || seconded;
-    if (same_fault && decides && keeps_up && telling >= TELLING_MASS && !pair->is_their_aside)
+    bool decides = seconded || !(crowd->error_is_common[pair->yours] || pair->is_their_aside);
+    if (same_fault && decides && keeps_up && telling >= TELLING_MASS)
         return DJ_LEVEL_STRONG;
     return keeps_up || pair->same ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
 }

@@ -49,7 +49,7 @@ typedef struct {
     unsigned words;       /* and their number */
     float unshared;       /* the rarity of the rarest word that only one of them has */
     bool same;            /* the signatures are equal */
-    bool is_their_aside;  /* theirs is only a warning, in a thread about some other error */
+    bool is_their_aside;  /* a warning or a comment's, in a thread opened for another error */
 } dj_error_pair;
 
 /* A report beside one thread. */
