@@ -19,7 +19,7 @@ static int run(dj_invocation *call)
 const dj_command dj_backup_command = {
     .name = "backup",
     .usage = "FILE",
-    .summary = "copy the database, while it is in use",
+    .summary = "Copy the database, while it is in use",
     .details = "The copy is a database of its own, as of one moment: to restore it, name it with\n"
                "--db or move it into place. FILE must not exist.",
     .example = "dejalog backup /var/backups/dejalog-$(date +%F).db",

@@ -104,7 +104,7 @@ const dj_command dj_bot_command = {
     .name = "bot",
     .usage = "--event FILE [--dry-run]\n"
              "init OWNER/NAME",
-    .summary = "answer an issue without a server, or set the bot up",
+    .summary = "Answer an issue without a server, or set the bot up",
     .details =
         "With --event it does for one event what \"dejalog serve\" does for a webhook. In the\n"
         "draft mode the comment is printed, and added to the job's summary in GitHub\n"

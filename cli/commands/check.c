@@ -145,7 +145,7 @@ static int run(dj_invocation *call)
 const dj_command dj_check_command = {
     .name = "check",
     .usage = "PATH...",
-    .summary = "validate a team's known errors, and show the threads that they would hit",
+    .summary = "Validate a team's known errors, and show the threads that they would hit",
     .details = "PATH is an entry, or a folder that is searched for them. Nothing is stored: that\n"
                "takes `dejalog ingest --trust`.\n"
                "It exits with 0 if all are sound, 1 if any is refused, 2 on an error.",

@@ -103,7 +103,7 @@ static const dj_setting settings[] = {
 const dj_command dj_doctor_command = {
     .name = "doctor",
     .usage = "[--json] [--facts FILE]",
-    .summary = "list what is wrong with this machine's GPU stack",
+    .summary = "List what is wrong with this machine's GPU stack",
     .details = "Run it in the Python environment that you mean to use.\n"
                "It exits with 0 if it finds nothing, 1 if it finds a problem, 2 on an error.",
     .example = "dejalog doctor\n"

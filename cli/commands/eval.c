@@ -181,7 +181,7 @@ static const dj_setting settings[] = {
 const dj_command dj_eval_command = {
     .name = "eval",
     .usage = "[--repo OWNER/NAME] [--last N] [--json]",
-    .summary = "replay your tracker, to see what would have been found and said",
+    .summary = "Replay your tracker, to see what would have been found and said",
     .details =
         "Each report meets only the threads and comments that were there when it was filed.\n"
         "The tracker's own \"duplicate of\" links are the answers; many true duplicates have\n"

@@ -112,7 +112,7 @@ static int run(dj_invocation *call)
 const dj_command dj_explain_command = {
     .name = "explain",
     .usage = "[FILE...]",
-    .summary = "show what is read in a log, and how each match gets its score",
+    .summary = "Show what is read in a log, and how each match gets its score",
     .details = "It lists the errors with their signatures, the stack frames, and for each thread\n"
                "every signal's value, weight and part in the score.",
     .example = "dejalog explain --limit 3 train.log",

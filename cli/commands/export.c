@@ -59,7 +59,7 @@ static const dj_setting settings[] = {
 const dj_command dj_export_command = {
     .name = "export",
     .usage = "[--private] FOLDER",
-    .summary = "write what maintainers said to files for git",
+    .summary = "Write what maintainers said to files for git",
     .details =
         "Writes labels, pinned, written and rejected fixes, duplicates, \"not this\", noise\n"
         "and deletions, with who made and undid each and when: a file a repository.\n"

@@ -161,7 +161,7 @@ static int run(dj_invocation *call)
 const dj_command dj_ingest_command = {
     .name = "ingest",
     .usage = "[OPTIONS] [PATH...]",
-    .summary = "read issue threads and logs into the knowledge base",
+    .summary = "Read issue threads and logs into the knowledge base",
     .details = "PATH is a git repository, a folder in one, a plain folder, a file or a git URL.\n"
                "In git the committed files are read. Each PATH is remembered with its options,\n"
                "and a later run reads only what changed; with no PATH, all are refreshed.\n"

@@ -25,22 +25,15 @@ static int run(dj_invocation *call)
     return dj_answer_is_useful(answer) ? DJ_EXIT_OK : DJ_EXIT_NO;
 }
 
-static const dj_setting settings[] = {
-    {.flag = "server",
-     .key = "server",
-     .value_name = "URL",
-     .help = "ask a team's server, with the token in DEJALOG_TOKEN; secrets are taken out first"},
-    {0}};
-
 const dj_command dj_match_command = {
     .name = "match",
     .usage = "[--json] [--probe | --facts FILE] [FILE...]",
-    .summary = "find the issues that explain a log, and their fixes",
+    .summary = "Find the issues that explain a log, and their fixes",
     .details = "With no FILE it reads standard input. Several files are read as one log.\n"
                "It exits with 0 for a strong or likely match, 1 for none, 2 on an error.",
     .example = "dejalog match train.log\n"
                "python train.py 2>&1 | dejalog match --probe",
-    .settings = {dj_report_settings, settings},
+    .settings = {dj_report_settings, dj_remote_settings},
     .most_operands = SIZE_MAX,
     .run = run,
 };

@@ -21,7 +21,7 @@ static const dj_setting settings[] = {
 const dj_command dj_probe_command = {
     .name = "probe",
     .usage = "[--json]",
-    .summary = "print facts about this machine's GPUs, drivers and libraries",
+    .summary = "Print facts about this machine's GPUs, drivers and libraries",
     .details = "It only reads, and leaves out host names, user names and serial numbers. Run it\n"
                "in the Python environment that failed. Either form of its output can be pasted\n"
                "along with a log, or given to `dejalog match --facts`.",

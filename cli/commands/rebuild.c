@@ -24,7 +24,7 @@ static int run(dj_invocation *call)
 const dj_command dj_rebuild_command = {
     .name = "rebuild",
     .usage = "",
-    .summary = "work out errors, fixes and the index anew from the stored threads",
+    .summary = "Work out errors, fixes and the index anew from the stored threads",
     .details = "Threads, tokens and whatever maintainers said are kept. A server on the same\n"
                "database goes on answering. After an upgrade this happens by itself.",
     .example = "dejalog rebuild --db team.db",

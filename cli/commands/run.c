@@ -80,7 +80,7 @@ static int run(dj_invocation *call)
 const dj_command dj_run_command = {
     .name = "run",
     .usage = "[--server URL] -- COMMAND [ARGUMENT...]",
-    .summary = "run a command, and diagnose it if it fails",
+    .summary = "Run a command, and diagnose it if it fails",
     .details = "The command's input, output, signals and exit status pass through. If it fails,\n"
                "its output is matched, this machine is probed, and the answer follows on\n"
                "standard error.",

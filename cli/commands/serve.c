@@ -140,7 +140,7 @@ static const dj_setting settings[] = {
 const dj_command dj_serve_command = {
     .name = "serve",
     .usage = "[--listen HOST:PORT] [OPTION...]",
-    .summary = "serve the web page and the API",
+    .summary = "Serve the web page and the API",
     .details = "Runs until SIGTERM or Ctrl+C, and then finishes the requests in flight. It speaks\n"
                "plain HTTP: put a proxy in front of it for TLS. A database that cannot be written\n"
                "is served read-only.",

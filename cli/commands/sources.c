@@ -113,7 +113,7 @@ static int run(dj_invocation *call)
 const dj_command dj_sources_command = {
     .name = "sources",
     .usage = "[list] [--json]\nremove SOURCE...",
-    .summary = "list the places that threads were ingested from, or remove one",
+    .summary = "List the places that threads were ingested from, or remove one",
     .details = "SOURCE is an id from the list, a path or a URL. Removing it removes the threads\n"
                "that came from it alone; its files, and what maintainers said, are left.",
     .example = "dejalog sources\ndejalog sources remove 2",

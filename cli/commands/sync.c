@@ -30,7 +30,7 @@ static const dj_setting settings[] = {
 const dj_command dj_sync_command = {
     .name = "sync",
     .usage = "[--api URL] [--full] OWNER/NAME [DIR]",
-    .summary = "copy a repository's issues from GitHub or Gitea into git, and ingest them",
+    .summary = "Copy a repository's issues from GitHub or Gitea into git, and ingest them",
     .details = "Writes a redacted JSON file a thread to DIR (issues/OWNER/NAME unless named), and\n"
                "commits those files alone; where DIR is in no git repository, one is made. Only\n"
                "what has changed is fetched, and a sync that was interrupted goes on from there.\n"

@@ -105,7 +105,7 @@ const dj_command dj_token_command = {
     .usage = "create --role reader|maintainer NAME\n"
              "list [--json]\n"
              "revoke NAME",
-    .summary = "create, list and revoke the API's tokens",
+    .summary = "Create, list and revoke the API's tokens",
     .details = "A reader also sees private repositories; a maintainer may also write. A new token\n"
                "is printed once, and only its hash is stored. NAME is what the audit log calls\n"
                "its holder. A running server honours a change at once.",

@@ -57,14 +57,15 @@ static int by_merit(const void *left, const void *right)
     const dj_found *b = *(const dj_found *const *)right;
     if (tier_of(a) != tier_of(b))
         return tier_of(b) - tier_of(a);
-    if (a->level == DJ_LEVEL_WEAK && a->is_known != b->is_known)
-        return b->is_known -
-               a->is_known; /* one that was ruled out is worth seeing, for its reason */
+    bool a_ruled_out = a->verdict == DJ_VERDICT_RULED_OUT;
+    bool b_ruled_out = b->verdict == DJ_VERDICT_RULED_OUT;
+    if (a_ruled_out != b_ruled_out) /* both are weak, and one is worth seeing for its reason */
+        return b_ruled_out - a_ruled_out;
     if (a->is_known != b->is_known)
         return a->level == DJ_LEVEL_STRONG ? a->is_known - b->is_known : b->is_known - a->is_known;
     if (a->is_known && a->role != b->role)
         return DJ_ORDER(a->role, b->role);
-    if (a->level != DJ_LEVEL_WEAK && a->verdict != b->verdict)
+    if (a->verdict != b->verdict && a->level != DJ_LEVEL_WEAK)
         return DJ_ORDER(b->verdict, a->verdict);
     return DJ_ORDER(a, b);
 }

@@ -158,12 +158,11 @@ static int worth_of(const dj_scope *scope, const dj_ranked *family)
  */
 static void lead_with_a_fix(const dj_scope *scope, dj_ranking *families)
 {
-    const float equally_good = 1;
     const dj_ranked *first = families->items[0];
     size_t best = 0;
     for (size_t i = 1; first->level != DJ_LEVEL_WEAK && i < families->count; i++) {
         const dj_ranked *rival = families->items[i];
-        if (rival->level == first->level && rival->text_score >= first->text_score - equally_good &&
+        if (rival->level == first->level && rival->text_score >= first->text_score - DJ_EQUALLY_GOOD &&
             worth_of(scope, rival) > worth_of(scope, families->items[best]))
             best = i;
     }

@@ -9,8 +9,9 @@
 
 #include <math.h>
 
-/* Two messages are the same, or nearly, at these cosines. */
-static const float SAME_MESSAGE = 0.85F;
+/* Two messages are the same, nearly so, or alike, at these cosines. */
+static const float SAME_MESSAGE = 0.95F;
+static const float NEAR_MESSAGE = 0.85F;
 static const float LIKE_MESSAGE = 0.7F;
 /* The weight of shared words: of a name or two, of a distinctive message, of a long one, of a page.
  */
@@ -24,7 +25,7 @@ static const float SUBJECT_RARITY = 0.5F;
 /* In about ten threads of a few thousand. */
 static const float RARE_SIGNATURE = 0.7F;
 
-static const float SAME_STACK = 0.8F;
+static const float SAME_STACK = 0.72F;
 static const float LIKE_STACK = 0.5F;
 static const float TELLING_STACK_MASS = 1.2F;
 
@@ -41,7 +42,7 @@ enum {
     WORDS_OF_A_PHRASE = 4,
     WORDS_OF_A_SENTENCE = 8,
     MANY_NAMED_SUBJECTS = 3,
-    MANY_SUBJECTS = 6,
+    MANY_SUBJECTS = 4,
     MANY_STACKS = 3
 };
 
@@ -53,7 +54,7 @@ const char *dj_level_name(dj_level level)
 
 static bool shares_error(const dj_likeness *thread, size_t error)
 {
-    return thread->pairs[error].likeness >= SAME_MESSAGE;
+    return thread->pairs[error].likeness >= NEAR_MESSAGE;
 }
 
 /* Threads disagree when their titles, beyond the error itself, are about different things. */
@@ -122,7 +123,7 @@ static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
     float telling = telling_of(report, pair);
     bool seconded =
         has_same_subject(likeness) || (has_same_stack(likeness) && !crowd->stack_is_common);
-    bool keeps_up = behind <= (pair->same ? 2 * FAR_BEHIND : FAR_BEHIND);
+    bool keeps_up = behind <= FAR_BEHIND;
     if (report->record.errors.items[pair->yours].generic || telling < SOME_MASS)
         return pair->same && has_same_subject(likeness) && keeps_up && !report->has_message
                    ? DJ_LEVEL_LIKELY
@@ -130,7 +131,7 @@ static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
     bool same_fault = (pair->likeness >= SAME_MESSAGE && pair->unshared < NAME_RARITY) ||
                       pair->mass >= AMPLE_MASS;
     bool decides = seconded || !(crowd->error_is_common[pair->yours] || pair->is_their_aside);
-    if (same_fault && decides && keeps_up && telling >= TELLING_MASS)
+    if (same_fault && decides && behind <= DJ_EQUALLY_GOOD && telling >= TELLING_MASS)
         return DJ_LEVEL_STRONG;
     return keeps_up || pair->same ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
 }
@@ -139,13 +140,13 @@ static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
  * For a report with no message. Beside one, the same frames are only the way through a framework;
  * and if the thread has one, the same lines are only what its program prints on the way there.
  */
-static dj_level level_by_text(const dj_likeness *likeness)
+static dj_level level_by_text(const dj_report *report, const dj_likeness *likeness)
 {
     const dj_signals *s = &likeness->signals;
     float shared_text = likeness->has_message ? 0 : likeness->pair_mass;
-    if (has_same_stack(likeness) ||
-        (s->pairs >= SAME_TEXT && s->lines >= SAME_TEXT && shared_text >= COPY_MASS))
-        return DJ_LEVEL_STRONG;
+    bool is_copy = s->pairs >= SAME_TEXT && s->lines >= SAME_TEXT && shared_text >= COPY_MASS;
+    if (has_same_stack(likeness) || is_copy)
+        return report->site_is_unknown ? DJ_LEVEL_LIKELY : DJ_LEVEL_STRONG;
     bool like_stack = s->stack >= LIKE_STACK && likeness->frame_mass >= TELLING_MASS;
     return like_stack || (s->pairs >= LIKE_TEXT && shared_text >= AMPLE_MASS) ? DJ_LEVEL_LIKELY
                                                                               : DJ_LEVEL_WEAK;
@@ -156,7 +157,7 @@ dj_level dj_level_of(const dj_report *report, const dj_crowd *crowd, const dj_li
 {
     dj_level level = DJ_LEVEL_WEAK;
     if (behind <= FAR_BEHIND && !report->has_message && !report->only_gives_up)
-        level = level_by_text(likeness);
+        level = level_by_text(report, likeness);
     if (behind <= FAR_BEHIND && level == DJ_LEVEL_WEAK && has_like_title(likeness))
         level = DJ_LEVEL_LIKELY;
     for (size_t i = 0; i < report->compared_errors; i++) {

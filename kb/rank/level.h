@@ -20,6 +20,9 @@ typedef struct {
 /* `threads` are the candidates that are not known to be duplicates of others. */
 dj_crowd dj_crowd_of(const dj_report *report, const dj_likeness *const *threads, size_t count);
 
+/* Texts whose scores are this close fit the report equally well. */
+#define DJ_EQUALLY_GOOD 1.0F
+
 /* `behind`: by how much the best candidate's text scores higher than this one's. */
 dj_level dj_level_of(const dj_report *report, const dj_crowd *crowd, const dj_likeness *likeness,
                      float behind);

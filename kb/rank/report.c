@@ -80,6 +80,8 @@ void dj_report_make(dj_report *out, dj_arena *arena, const dj_log *title, const 
     out->has_message = dj_record_has_message(&out->record);
     DJ_EACH (error, &log->errors)
         out->only_gives_up |= error->is_verdict && (error->stack.count || log->stacks.count == 0);
+    const dj_frame *site = log->stacks.count ? log->stacks.items[0].items : NULL;
+    out->site_is_unknown = site && site->function.len + site->file.len == 0;
     out->kind = kind_of(out, title->lines.count != 0);
     index_terms(out, arena);
     mark_error_words(out);

@@ -33,8 +33,9 @@ typedef struct {
 
 typedef struct {
     dj_report_kind kind;
-    bool has_message;   /* dj_record_has_message() */
-    bool only_gives_up; /* its stack, or with none its text, is that of a wrapper giving up */
+    bool has_message;     /* dj_record_has_message() */
+    bool only_gives_up;   /* its stack, or with none its text, is that of a wrapper giving up */
+    bool site_is_unknown; /* its stack's innermost frame has neither a name nor a library */
     int64_t at;
     dj_rarity rarity;
     dj_record record;
