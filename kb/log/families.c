@@ -201,11 +201,11 @@ bool dj_read_placed(dj_message *out, const dj_row *row)
     if (!(dj_is_digit(dj_at(row->text, colon + 1)) || dj_at(row->text, colon - 1) == ')') ||
         !read_as(out, &placed, row))
         return false;
-    if (row->level >= DJ_LEVEL_ERROR)
+    if (row->level >= DJ_SEVERITY_ERROR)
         out->weight = DJ_WEIGHT_SURE;
     else if (row->cues & DJ_CUES_OF_FAILURE)
         out->weight = DJ_WEIGHT_PLAIN;
-    return row->level != DJ_LEVEL_INFO;
+    return row->level != DJ_SEVERITY_INFO;
 }
 
 bool dj_read_unmarked(dj_message *out, const dj_row *row)

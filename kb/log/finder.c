@@ -123,11 +123,12 @@ static bool read_by_level(dj_message *out, const dj_row *row)
     static dj_pattern words = DJ_PATTERN(
         "^(?![\\w ]{1,16}: (?:\\S+ ?){1,5}$|at |\\^|symbol|location).*?[A-Za-z]{2} +\\S*[A-Za-z]");
     bool complains = row->cues & DJ_CUES_OF_FAILURE;
-    if (row->level < DJ_LEVEL_WARNING || (!complains && !dj_pattern_find(NULL, &words, row->text)))
+    if (row->level < DJ_SEVERITY_WARNING ||
+        (!complains && !dj_pattern_find(NULL, &words, row->text)))
         return false;
-    int weight = row->level == DJ_LEVEL_FATAL ? DJ_WEIGHT_CRASH
-                 : complains                  ? DJ_WEIGHT_PLAIN
-                                              : DJ_WEIGHT_LIKELY;
+    int weight = row->level == DJ_SEVERITY_FATAL ? DJ_WEIGHT_CRASH
+                 : complains                     ? DJ_WEIGHT_PLAIN
+                                                 : DJ_WEIGHT_LIKELY;
     *out = (dj_message){.text = row->text, .weight = weight, .rows = 1};
     return true;
 }
@@ -142,8 +143,8 @@ bool dj_is_technical(dj_slice text)
 static bool read_output(dj_message *out, const dj_row *row, dj_row_context context)
 {
     if (dj_read_unmarked(out, row))
-        return row->level >= DJ_LEVEL_WARNING || !is_all_clear(row->text);
-    if (row->kind == DJ_LINE_ENVIRONMENT || row->level == DJ_LEVEL_INFO ||
+        return row->level >= DJ_SEVERITY_WARNING || !is_all_clear(row->text);
+    if (row->kind == DJ_LINE_ENVIRONMENT || row->level == DJ_SEVERITY_INFO ||
         context == DJ_AFTER_ERROR)
         return false;
     return read_by_level(out, row) ||
@@ -152,10 +153,10 @@ static bool read_output(dj_message *out, const dj_row *row, dj_row_context conte
 
 static bool read_loosely(dj_message *out, const dj_row *row, dj_row_context context)
 {
-    if (row->level == DJ_LEVEL_ERROR && dj_slice_starts(row->text, DJ_S("assert ")))
+    if (row->level == DJ_SEVERITY_ERROR && dj_slice_starts(row->text, DJ_S("assert ")))
         return context != DJ_AFTER_ERROR && read_by_level(out, row);
     bool has_cue =
-        (row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_PLACE)) || row->level >= DJ_LEVEL_WARNING;
+        (row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_PLACE)) || row->level >= DJ_SEVERITY_WARNING;
     if (!has_cue || dj_is_code(row->text))
         return dj_read_placed(out, row);
     bool is_bare = !row->fenced && !row->stamped;
@@ -201,7 +202,7 @@ bool dj_message_find(dj_message *out, const dj_row *row, dj_row_context context)
         return false;
     bool has_status =
         (row->cues & (DJ_CUE_STATUS | DJ_CUE_ASSERT)) && out->weight >= DJ_WEIGHT_PLAIN;
-    if (row->level == DJ_LEVEL_WARNING && !has_status)
+    if (row->level == DJ_SEVERITY_WARNING && !has_status)
         out->role = DJ_ROLE_WARNING;
     return true;
 }

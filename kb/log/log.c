@@ -177,7 +177,7 @@ static dj_finding *add_message(reader *r, dj_message *message, dj_rows rows)
 static uint32_t *repeat_slot(reader *r, const dj_row *row)
 {
     if (r->messages < MESSAGES_READ_IN_FULL || r->repeats.count >= MOST_REMEMBERED ||
-        !((row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_WARNING)) || row->level >= DJ_LEVEL_WARNING))
+        !((row->cues & (DJ_CUES_OF_FAILURE | DJ_CUE_WARNING)) || row->level >= DJ_SEVERITY_WARNING))
         return NULL;
     return dj_map_at(&r->repeats, r->arena, outline_of(row));
 }
@@ -197,7 +197,8 @@ static dj_row_context context_of(const reader *r, const dj_row *row)
 {
     if (dj_stack_awaits_message(&r->stack))
         return DJ_AFTER_TRACEBACK;
-    bool same_entry = row->level >= DJ_LEVEL_ERROR && dj_slice_equal(row->origin, r->entry_origin);
+    bool same_entry =
+        row->level >= DJ_SEVERITY_ERROR && dj_slice_equal(row->origin, r->entry_origin);
     return same_entry && r->at.row < r->entry_end ? DJ_AFTER_ERROR : DJ_AFTER_ANYTHING;
 }
 
@@ -223,7 +224,7 @@ static void remember(reader *r, dj_finding *finding, const dj_message *message, 
             r->last_cause = r->last;
     }
     if ((message->weight >= DJ_WEIGHT_SURE || finding->error.is_verdict) &&
-        row->level >= DJ_LEVEL_ERROR) {
+        row->level >= DJ_SEVERITY_ERROR) {
         r->entry_origin = row->origin;
         r->entry_end = r->at.row + ENTRY_ROWS;
     }
@@ -286,7 +287,7 @@ static void note_plain(reader *r, const dj_row *row)
     if (row->indent == 0 && begins_step(row->text)) {
         r->at.step++;
         r->step_row = r->at.row;
-    } else if (row->kind <= DJ_LINE_OUTPUT && row->level != DJ_LEVEL_ERROR &&
+    } else if (row->kind <= DJ_LINE_OUTPUT && row->level != DJ_SEVERITY_ERROR &&
                dj_slice_find_char(row->text, ' ') < dj_slice_find_last_char(row->text, ' ')) {
         r->last_plain = *row;
         r->last_plain_at = r->at;
@@ -297,7 +298,7 @@ static void note_plain(reader *r, const dj_row *row)
 static size_t read_rows(reader *r, dj_rows rows)
 {
     dj_row *row = rows.row;
-    if (row->level < DJ_LEVEL_ERROR)
+    if (row->level < DJ_SEVERITY_ERROR)
         r->entry_end = 0;
     size_t taken = r->sections.in_comment ? 0 : read_frame(r, rows);
     if (taken || read_heading(r, row) || dj_stack_take_filler(&r->stack, row)) {

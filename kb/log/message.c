@@ -122,7 +122,7 @@ static bool stands_alone(const dj_row *row, const dj_row *first)
         "^(?:at \\S+(?: ?\\(|:\\d)|File \"|Traceback|#\\d|\\d+: +0x|frame #|stack |note: |help: |[-=*_^~]{3}|[\\^$|>+]|-->|\\d+ +\\||line +\\d+:"
         "|\\S+:\\d+(?::\\d+:| )|(?i:error|warning)[:\\[]|make\\b|\\[ *\\d+[%/])");
     bool is_new_entry =
-        row->origin.len || row->level != first->level || row->level == DJ_LEVEL_WARNING;
+        row->origin.len || row->level != first->level || row->level == DJ_SEVERITY_WARNING;
     return (row->stamped && is_new_entry) || dj_pattern_find(NULL, &fresh, row->text);
 }
 

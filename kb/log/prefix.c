@@ -79,19 +79,19 @@ static struct prefix {
     {NULL, '[', STAMP, DJ_PATTERN("^[\\w.-]+:\\d+:\\d+ \\[\\d+\\] (?:\\S+ )?(?=NCCL (INFO|WARN))")},
 };
 
-static dj_level level_named(dj_slice name)
+static dj_severity level_named(dj_slice name)
 {
     switch (dj_lower(dj_at(name, 0))) {
     case 'f':
     case 'c':
-        return dj_is_listed(name, "f fatal critical") ? DJ_LEVEL_FATAL : DJ_LEVEL_NONE;
+        return dj_is_listed(name, "f fatal critical") ? DJ_SEVERITY_FATAL : DJ_SEVERITY_NONE;
     case 'e':
     case 's':
-        return dj_is_listed(name, "e err error severe") ? DJ_LEVEL_ERROR : DJ_LEVEL_NONE;
+        return dj_is_listed(name, "e err error severe") ? DJ_SEVERITY_ERROR : DJ_SEVERITY_NONE;
     case 'w':
-        return DJ_LEVEL_WARNING;
+        return DJ_SEVERITY_WARNING;
     default:
-        return name.len ? DJ_LEVEL_INFO : DJ_LEVEL_NONE;
+        return name.len ? DJ_SEVERITY_INFO : DJ_SEVERITY_NONE;
     }
 }
 
@@ -111,7 +111,7 @@ static bool take_one(dj_row *row, dj_slice text)
         if (!is_worth_trying(&prefixes[i], row, text) ||
             !dj_pattern_find(&found, &prefixes[i].pattern, text))
             continue;
-        dj_level level = level_named(found.group[LEVEL_GROUP]);
+        dj_severity level = level_named(found.group[LEVEL_GROUP]);
         row->level = level ? level : row->level;
         if (found.group[ORIGIN_GROUP].len)
             row->origin = found.group[ORIGIN_GROUP];

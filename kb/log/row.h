@@ -6,12 +6,12 @@
 
 /* What a logger's prefix says of its line. */
 typedef enum {
-    DJ_LEVEL_NONE,
-    DJ_LEVEL_INFO,
-    DJ_LEVEL_WARNING,
-    DJ_LEVEL_ERROR,
-    DJ_LEVEL_FATAL
-} dj_level;
+    DJ_SEVERITY_NONE,
+    DJ_SEVERITY_INFO,
+    DJ_SEVERITY_WARNING,
+    DJ_SEVERITY_ERROR,
+    DJ_SEVERITY_FATAL
+} dj_severity;
 
 /* Words that one cheap pass finds in a row. A pattern is tried only on rows with its cue. */
 enum {
@@ -56,7 +56,7 @@ typedef struct {
     uint32_t cues;
     uint16_t indent; /* after the prefix */
     uint16_t width;  /* as sent */
-    dj_level level;
+    dj_severity level;
     dj_line_kind kind;
     bool stamped;     /* it had a logger's prefix */
     bool fenced;      /* inside a Markdown code block */
