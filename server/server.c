@@ -4,6 +4,7 @@
 #include "kb/match/match.h"
 #include "server/http/daemon.h"
 #include "server/refresh.h"
+#include "server/settle.h"
 
 enum {
     /* One can parse its request while the other holds the database's lock. */
@@ -49,6 +50,7 @@ static dejalog_status start_parts(dj_server *server)
     server->feedback_rate = dj_rate_new(arena, options->feedback_limit, DJ_HOUR);
     server->metrics = dj_metrics_new(arena);
     DJ_TRY(dj_tally_start(&server->tally, arena, options->store));
+    DJ_TRY(dj_settle_start(arena, options->store));
     DJ_TRY(dj_bot_start(&server->bot, options->store, &options->bot));
     if (options->refresh)
         DJ_TRY(dj_refresh_start(arena, options->store, options->refresh));

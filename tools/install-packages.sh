@@ -10,6 +10,7 @@ packages_of() {
         libcmark-gfm-extensions-dev libyaml-dev libxxhash-dev zlib1g-dev ;;
     test) echo git curl openssl libcmocka-dev python3 python3-pytest python3-pytest-xdist \
         python3-jsonschema ;;
+    package) echo dpkg-dev pkg-config man-db systemd zsh fish ;;
     browser) echo chromium chromium-driver python3-selenium ;;
     lint) echo clang-format clang-tidy mypy shellcheck ;;
     fuzz) echo clang libclang-rt-dev ;;

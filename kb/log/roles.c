@@ -27,6 +27,8 @@ static const struct saying {
     {"build failed", VERDICT},
     {"aborting due to", VERDICT},
     {"too many errors emitted", VERDICT},
+    {"MSB3721", VERDICT},
+    {"MSB3073", VERDICT},
     {"could not compile", VERDICT},
     {"didn't exit successfully", VERDICT},
     {"did not run successfully", VERDICT},

@@ -19,6 +19,8 @@ static const float SOME_MASS = 0.5F;
 static const float TELLING_MASS = 0.8F;
 static const float AMPLE_MASS = 1.75F;
 static const float COPY_MASS = 5;
+/* In a short message every word counts, so one that is not the very same must say more. */
+static const float INEXACT_MASS = 1.2F;
 /* A word this rare names something: a symbol, a library's version, an operator. */
 static const float NAME_RARITY = 0.6F;
 static const float SUBJECT_RARITY = 0.5F;
@@ -26,6 +28,7 @@ static const float SUBJECT_RARITY = 0.5F;
 static const float RARE_SIGNATURE = 0.7F;
 
 static const float SAME_STACK = 0.72F;
+static const float VERY_SAME_STACK = 0.9F;
 static const float LIKE_STACK = 0.5F;
 static const float TELLING_STACK_MASS = 1.2F;
 
@@ -128,7 +131,9 @@ static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
         return pair->same && has_same_subject(likeness) && keeps_up && !report->has_message
                    ? DJ_LEVEL_LIKELY
                    : DJ_LEVEL_WEAK;
-    bool same_fault = (pair->likeness >= SAME_MESSAGE && pair->unshared < NAME_RARITY) ||
+    bool same_fault = pair->same ||
+                      (pair->likeness >= SAME_MESSAGE && pair->unshared < NAME_RARITY &&
+                       pair->mass >= INEXACT_MASS) ||
                       pair->mass >= AMPLE_MASS;
     bool decides = seconded || !(crowd->error_is_common[pair->yours] || pair->is_their_aside);
     if (same_fault && decides && behind <= DJ_EQUALLY_GOOD && telling >= TELLING_MASS)
@@ -145,7 +150,10 @@ static dj_level level_by_text(const dj_report *report, const dj_likeness *likene
     const dj_signals *s = &likeness->signals;
     float shared_text = likeness->has_message ? 0 : likeness->pair_mass;
     bool is_copy = s->pairs >= SAME_TEXT && s->lines >= SAME_TEXT && shared_text >= COPY_MASS;
-    if (has_same_stack(likeness) || is_copy)
+    /* A check that fails in a library does so in the same frames for every caller. */
+    bool same_stack =
+        has_same_stack(likeness) && (!report->has_bland_cause || s->stack >= VERY_SAME_STACK);
+    if (same_stack || is_copy)
         return report->site_is_unknown ? DJ_LEVEL_LIKELY : DJ_LEVEL_STRONG;
     bool like_stack = s->stack >= LIKE_STACK && likeness->frame_mass >= TELLING_MASS;
     return like_stack || (s->pairs >= LIKE_TEXT && shared_text >= AMPLE_MASS) ? DJ_LEVEL_LIKELY

@@ -78,8 +78,10 @@ void dj_report_make(dj_report *out, dj_arena *arena, const dj_log *title, const 
     dj_record_make(&out->record, out->origins, arena,
                    &(dj_record_text){.title = title, .logs = log, .log_count = 1});
     out->has_message = dj_record_has_message(&out->record);
-    DJ_EACH (error, &log->errors)
+    DJ_EACH (error, &log->errors) {
         out->only_gives_up |= error->is_verdict && (error->stack.count || log->stacks.count == 0);
+        out->has_bland_cause |= error->generic && error->role == DJ_ROLE_CAUSE;
+    }
     const dj_frame *site = log->stacks.count ? log->stacks.items[0].items : NULL;
     out->site_is_unknown = site && site->function.len + site->file.len == 0;
     out->kind = kind_of(out, title->lines.count != 0);

@@ -36,6 +36,7 @@ typedef struct {
     bool has_message;     /* dj_record_has_message() */
     bool only_gives_up;   /* its stack, or with none its text, is that of a wrapper giving up */
     bool site_is_unknown; /* its stack's innermost frame has neither a name nor a library */
+    bool has_bland_cause; /* a cause that is generic, as a failed assertion in a test helper is */
     int64_t at;
     dj_rarity rarity;
     dj_record record;

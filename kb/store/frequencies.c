@@ -5,8 +5,8 @@
 
 /* Changes are folded in when their bytes reach the sketch's width divided by this. */
 enum {
-    FOLD_WHILE_WRITING = 1,
-    FOLD_ON_LEAVING = 8,
+    FOLD_WHILE_WRITING = 3,
+    FOLD_ON_LEAVING = 16,
     MOST_CHANGES = 2000
 };
 
@@ -44,7 +44,6 @@ typedef struct {
 struct dj_frequency_cache {
     pthread_mutex_t mutex;
     shared_sketch *sketches[2]; /* public, private */
-    _Atomic size_t logged;      /* bytes of changes that this process wrote */
 };
 
 typedef struct {
@@ -161,7 +160,6 @@ void dj_frequencies_log(dj_db *db, bool of_private, const dj_frequency_change *c
               DJ_BIND(DJ_INT(of_private), DJ_INT(last_serial(db, of_private) + 1),
                       DJ_INT(change->threads), DJ_BLOB(change->added), DJ_BLOB(change->removed)));
     db->changed_frequencies = true;
-    db->store->frequencies->logged += change->added.len + change->removed.len;
 }
 
 static void write_snapshot(dj_db *db, bool of_private, int64_t serial, const dj_sketch *sketch)
@@ -244,12 +242,8 @@ void dj_frequencies_create(dj_db *db)
     write_snapshot(db, true, serial, &empty);
 }
 
-void dj_frequencies_settle(dj_store *store)
+void dj_frequencies_settle(dj_db *db)
 {
-    dj_db *db = NULL;
-    if (store->frequencies->logged == 0 || dj_store_write(&db, store) != DEJALOG_OK)
-        return;
     tidy(db, false, FOLD_ON_LEAVING);
     tidy(db, true, FOLD_ON_LEAVING);
-    dj_db_end(db, DEJALOG_OK); /* on failure the changes stay, and are as good */
 }

@@ -33,8 +33,8 @@ void dj_frequencies_recount(dj_db *db);
 
 /* Starts the counts of new, empty derived tables. */
 void dj_frequencies_create(dj_db *db);
-/* If this process wrote much, spares the next one from going through all its changes. */
-void dj_frequencies_settle(dj_store *store);
+/* Spares the next process from going through more than a few changes. First in a transaction. */
+void dj_frequencies_settle(dj_db *db);
 
 struct dj_frequency_cache *dj_frequency_cache_new(void);
 void dj_frequency_cache_free(struct dj_frequency_cache *cache);

@@ -35,6 +35,16 @@ dejalog_status dj_db_end(dj_db *db, dejalog_status so_far);
 /* Derives everything anew from the durable tables, while matches go on. `*threads` counts them. */
 dejalog_status dj_store_rebuild(int64_t *threads, dj_store *store);
 
+/*
+ * After this process has written much, folds the term counts and merges the index, so that matches
+ * and start-ups are quicker. It goes in short turns, and skipping it loses nothing. Closing does
+ * it.
+ */
+void dj_store_settle(dj_store *store);
+/* A count that rises as this process indexes threads: when it stands still, it is time to settle.
+ */
+int64_t dj_store_unsettled(const dj_store *store);
+
 /* Takes what has been deleted out of the index and the write-ahead log. Outside a transaction. */
 dejalog_status dj_store_scrub(dj_store *store);
 

@@ -4,7 +4,7 @@
 
 #include "kb/base/buf.h"
 #include "kb/index/words.h"
-#include "kb/store/db.h"
+#include "kb/store/connection.h"
 #include "kb/store/frequencies.h"
 #include "kb/store/threads.h"
 
@@ -174,6 +174,7 @@ static void log_frequencies(dj_term_changes *changes, dj_db *db, bool of_private
 
 void dj_terms_apply(dj_term_changes *changes, dj_db *db)
 {
+    db->store->unsettled += (int64_t)changes->changes.count;
     log_frequencies(changes, db, false);
     log_frequencies(changes, db, true);
     DJ_SORT(&changes->changes, by_rowid);

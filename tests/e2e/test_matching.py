@@ -3,6 +3,8 @@
 import json
 import random
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -94,6 +96,12 @@ def test_a_distinctive_error_is_strong_in_a_small_base_and_a_large_one(dejalog):
     assert list(levels(dejalog.match(ERROR)).items())[0] == (1, "strong")
     dejalog.ingest(REPO, *filler(3000))
     assert list(levels(dejalog.match(ERROR)).items())[0] == (1, "strong")
+
+
+def test_a_large_ingest_leaves_the_index_in_one_piece(dejalog):
+    dejalog.ingest(REPO, *filler(3000))
+    with closing(sqlite3.connect(dejalog.db)) as db:
+        assert db.execute("SELECT count(DISTINCT segid) FROM thread_terms_idx").fetchone() == (1,)
 
 
 def test_age_and_state_lower_confidence_and_never_the_level(dejalog):
