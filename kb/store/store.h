@@ -37,7 +37,7 @@ dejalog_status dj_store_rebuild(int64_t *threads, dj_store *store);
 
 /*
  * After this process has written much, folds the term counts and merges the index, so that matches
- * and start-ups are quicker. It goes in short turns, and skipping it loses nothing. Closing does
+ * and start-ups are quicker. A failure loses nothing. Closing does
  * it.
  */
 void dj_store_settle(dj_store *store);

@@ -12,35 +12,26 @@
 #include <unistd.h>
 
 static const char MERGE_INDEX[] = "INSERT INTO thread_terms (thread_terms) VALUES ('optimize')";
-static const char MERGE_SOME[] =
-    "INSERT INTO thread_terms (thread_terms, rank) VALUES ('merge', -1000)";
 static const char COUNT_THREADS[] = "SELECT total(threads) FROM frequency_snapshots";
 static const char EMPTY_LOG[] = "PRAGMA wal_checkpoint(TRUNCATE)";
 static const char COPY[] = "VACUUM INTO ?1";
-
-/* False once there is nothing left to merge, as FTS5 shows by changing fewer than two rows. */
-static bool merge_some(dj_store *store)
-{
-    dj_db *db = NULL;
-    if (dj_store_write(&db, store) != DEJALOG_OK)
-        return false;
-    int64_t before = sqlite3_total_changes64(db->handle);
-    dj_db_run(db, MERGE_SOME, NULL);
-    bool worked = sqlite3_total_changes64(db->handle) - before >= 2;
-    return dj_db_end(db, DEJALOG_OK) == DEJALOG_OK && worked;
-}
 
 int64_t dj_store_unsettled(const dj_store *store)
 {
     return store->unsettled;
 }
 
+/*
+ * The index is merged whole, when much of it is new and while that keeps other writers waiting for
+ * no more than a second or two. FTS5 can merge in steps ('merge' with a negative count), but with
+ * other connections writing between the steps SQLite 3.40 then reported the index corrupt.
+ */
 void dj_store_settle(dj_store *store)
 {
-    /* Merging rewrites the whole index, so it waits until this much of the base is new. */
     enum {
         FEWEST_THREADS = 500,
-        SHARE_OF_BASE = 4
+        SHARE_OF_BASE = 4,
+        LARGEST_BASE = 150000
     };
     dj_db *db = NULL;
     int64_t indexed = store->unsettled;
@@ -48,10 +39,10 @@ void dj_store_settle(dj_store *store)
         return;
     store->unsettled -= indexed;
     dj_frequencies_settle(db);
-    bool much_is_new = indexed * SHARE_OF_BASE >= dj_db_int(db, COUNT_THREADS, NULL);
-    bool merging = dj_db_end(db, DEJALOG_OK) == DEJALOG_OK && much_is_new;
-    while (merging && store->unsettled == 0)
-        merging = merge_some(store);
+    int64_t threads = dj_db_int(db, COUNT_THREADS, NULL);
+    if (indexed * SHARE_OF_BASE >= threads && threads <= LARGEST_BASE)
+        dj_db_run(db, MERGE_INDEX, NULL);
+    dj_db_end(db, DEJALOG_OK);
 }
 
 dejalog_status dj_store_scrub(dj_store *store)

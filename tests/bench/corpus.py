@@ -62,7 +62,8 @@ class Corpus:
 
     def traceback(self) -> str:
         frames = "".join(
-            f'  File "/srv/{self.rare()}/{self.rare()}.py", line {self.random.randrange(2000)}, in {self.rare()}\n'
+            f'  File "/srv/{self.rare()}/{self.rare()}.py", '
+            f"line {self.random.randrange(2000)}, in {self.rare()}\n"
             f"    return {self.text(1)}({self.text(1)})\n"
             for _ in range(self.random.randint(2, 8))
         )

@@ -13,7 +13,10 @@ from harness import ROOT, SAMPLES, commit_all, thread
 CASES = sorted((ROOT / "tests" / "cases" / "matching").glob("*.txt"))
 REPO = "acme/tool"
 ERROR = "RuntimeError: quantize_blockwise: codebook stride is not aligned to the tile boundary"
-CHECK = "F0312 10:01:02.000000 71 tensor.cc:852] Check failed: 1 == NumElements() (1 vs. 4)Must have a one element tensor"
+CHECK = (
+    "F0312 10:01:02.000000 71 tensor.cc:852] "
+    "Check failed: 1 == NumElements() (1 vs. 4)Must have a one element tensor"
+)
 OPERATORS = [
     f"{a}{b}"
     for a in ("Sparse", "Ragged", "Quantized", "Fused")
@@ -30,7 +33,10 @@ def levels(answer):
 
 
 def read_case(path):
-    """After a description: `=== thread N STATE: TITLE`, `=== comment ROLE`, `=== report[: TITLE]`, `=== expect`."""
+    """Sections follow a description, each under `=== ` and its heading.
+
+    The headings: `thread N STATE: TITLE`, `comment ASSOCIATION`, `report[: TITLE]` and `expect`.
+    """
     threads, report, expected = [], {}, []
     sections = re.split(r"^=== (.*)\n", path.read_text(), flags=re.M)[1:]
     for heading, text in zip(sections[::2], sections[1::2], strict=True):
@@ -181,8 +187,9 @@ def test_the_samples_answer_a_log_from_another_machine(dejalog, tmp_path):
     commit_all(folder)
     dejalog.run("ingest", folder)
     log = (
-        "2026-02-03T04:05:06.789Z \x1b[31mRuntimeError: DataLoader worker (pid 90211) is killed by signal: Bus error."
-        " It is possible that dataloader's workers are out of shared memory. Please try to raise your shared memory limit.\x1b[0m\r\n"
+        "2026-02-03T04:05:06.789Z \x1b[31mRuntimeError: DataLoader worker (pid 90211)"
+        " is killed by signal: Bus error. It is possible that dataloader's workers are out of shared memory."
+        " Please try to raise your shared memory limit.\x1b[0m\r\n"
     )
     match = dejalog.match(log)["matches"][0]
     assert (match["title"], match["level"]) == (

@@ -130,6 +130,22 @@ def test_writers_in_several_processes_take_turns(dejalog):
     assert set(order[order.index(0) : len(order) - order[::-1].index(0)]) == {0, 1, 2}
 
 
+def test_the_index_stays_sound_when_it_is_merged_between_others_writes(dejalog):
+    token, servers = dejalog.token(), [dejalog.serve(), dejalog.serve()]
+    rounds = int(os.environ.get("DEJALOG_TEST_MERGES", "2"))
+
+    def writer(server, first):
+        return lambda turn: server.put(token, REPO, solved(first + turn % 300) | {"title": f"Turn {turn}"})
+
+    with meanwhile(writer(servers[0], 100_000), writer(servers[1], 200_000)):
+        for first in range(1, 1000 * rounds, 1000):
+            file = write_threads(dejalog.folder / f"{first}.jsonl", range(first, first + 1000))
+            dejalog.run("ingest", "--repo", REPO, file)
+            servers[0].ok("DELETE", f"/api/v1/repos/{REPO}/issues/{first}", token=token)
+    sql(dejalog.db, "INSERT INTO thread_terms (thread_terms) VALUES ('integrity-check')")
+    assert_sound(dejalog.db)
+
+
 # A full disk
 
 starts_with_no_room = pytest.mark.skipif(
