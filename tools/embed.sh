@@ -11,7 +11,7 @@ for file; do
         "$table" "$n" "$file"
     printf 'extern const char %s_%d[] __attribute__((visibility("hidden")));\n' "$table" "$n"
 done
-echo "const dj_embedded_file $table[] = {"
+echo "const dj_embedded_file ${table}[] = {"
 n=0
 for file; do
     n=$((n + 1))

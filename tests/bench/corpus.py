@@ -33,7 +33,7 @@ def words_of(threads: Iterable[Json]) -> Counter[str]:
 
 
 def coined(number: int) -> str:
-    parts = []
+    parts: list[str] = []
     while number or len(parts) < 2:
         number, digit = divmod(number, len(SYLLABLES))
         parts.append(SYLLABLES[digit])

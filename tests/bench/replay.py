@@ -30,7 +30,7 @@ class Case:
 
 
 def seen_before(thread: Json, moment: str) -> Json:
-    earlier = {**thread, "comments": [c for c in thread["comments"] if c["created_at"] < moment]}
+    earlier: Json = {**thread, "comments": [c for c in thread["comments"] if c["created_at"] < moment]}
     if (thread.get("closed_at") or moment) >= moment:
         earlier |= {"state": "open", "state_reason": None, "closed_at": None, "labels": []}
     return earlier
@@ -73,7 +73,7 @@ def replay(binary: Path, threads_file: Path, queries_file: Path) -> tuple[list[s
     names: list[str] = []
     cases = []
     with closing(Dejalog(binary)) as server:
-        for query in sorted(read_lines(queries_file), key=lambda q: threads[q["number"]]["created_at"]):
+        for query in sorted(read_lines(queries_file), key=lambda q: str(threads[q["number"]]["created_at"])):
             report = threads[query["number"]]
             now = report["created_at"]
             touched = set()
