@@ -46,7 +46,7 @@ static void join(dj_ranked *family, const member *joining)
 
 static dj_ranking fold(const dj_scope *scope, members *list)
 {
-    dj_ranking families = {0};
+    dj_ranking families = {DJ_NEW(scope->arena, dj_ranked *, list->count), 0, list->count};
     dj_map places = {0};
     DJ_EACH (one, list) {
         dj_profile original = dj_family_original(scope, &one->profile);
@@ -162,7 +162,8 @@ static void lead_with_a_fix(const dj_scope *scope, dj_ranking *families)
     size_t best = 0;
     for (size_t i = 1; first->level != DJ_LEVEL_WEAK && i < families->count; i++) {
         const dj_ranked *rival = families->items[i];
-        if (rival->level == first->level && rival->text_score >= first->text_score - DJ_EQUALLY_GOOD &&
+        if (rival->level == first->level &&
+            rival->text_score >= first->text_score - DJ_EQUALLY_GOOD &&
             worth_of(scope, rival) > worth_of(scope, families->items[best]))
             best = i;
     }
@@ -178,13 +179,13 @@ static void add_confidence(dj_ranking *families, dj_report_kind kind)
     const dj_ranked *first = families->items[0];
     double rivals = 0;
     DJ_EACH (family, families)
-        rivals += exp((*family)->score - first->score);
+        rivals += exp((double)(*family)->score - first->score);
     double leading =
         dj_model_confidence(kind, &(dj_leader){&first->signals, first->level, 1 / rivals});
     double ceiling = leading;
     DJ_EACH (family, families)
         ceiling = (*family)->confidence =
-            fmin(ceiling, leading * exp((*family)->score - first->score));
+            fmin(ceiling, leading * exp((double)(*family)->score - first->score));
 }
 
 static bool is_among(const dj_thread_keys *keys, dj_thread_key wanted)

@@ -9,10 +9,10 @@
 typedef struct {
     int64_t id;
     dj_thread_key key;
-    bool open, closed; /* neither, when unknown */
     int64_t created_at, closed_at, active_at, comments;
-    dj_fix_status fix;
     dj_original original;
+    dj_fix_status fix;
+    bool open, closed; /* neither, when unknown */
 } dj_profile;
 
 typedef DJ_ARRAY(dj_profile) dj_profiles;
