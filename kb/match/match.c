@@ -10,10 +10,12 @@
 #include "kb/store/marks.h"
 
 enum {
-    LONGEST_TITLE = 4096
+    LONGEST_TITLE = 4096,
+    MOST_MISSING_REPOS = 5
 };
 
-static dj_repos chosen_repos(const dj_answer *answer)
+/* A private repository gets the same note as a missing one. */
+static dj_repos chosen_repos(dj_answer *answer)
 {
     const dj_match_request *request = answer->request;
     dj_scope in_view = {
@@ -21,9 +23,13 @@ static dj_repos chosen_repos(const dj_answer *answer)
     dj_scope chosen = {0};
     DJ_EACH (name, &request->repos) {
         dj_repo repo;
-        if (dj_repo_find(&repo, answer->arena, answer->db, *name) &&
-            dj_scope_repo(&in_view, repo.id) && !dj_scope_repo(&chosen, repo.id))
+        bool found = dj_repo_find(&repo, answer->arena, answer->db, *name) &&
+                     dj_scope_repo(&in_view, repo.id);
+        if (found && !dj_scope_repo(&chosen, repo.id))
             *DJ_PUSH(answer->arena, &chosen.repos) = repo;
+        if (!found && answer->notes.count < MOST_MISSING_REPOS)
+            *DJ_PUSH(answer->arena, &answer->notes) =
+                dj_arena_format(answer->arena, "There is no repository %.*s here.", DJ_FMT(*name));
     }
     return request->repos.count ? chosen.repos : in_view.repos;
 }

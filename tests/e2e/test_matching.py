@@ -127,6 +127,12 @@ def test_a_small_repository_is_found_inside_a_large_one_with_the_same_error(deja
     ]
 
 
+def test_a_misspelt_repository_is_named(dejalog):
+    dejalog.ingest(REPO, thread(1, "Export fails", ERROR))
+    answer = dejalog.match(ERROR, "--repo", "acme/tol")
+    assert (answer["matches"], answer["notes"]) == ([], ["There is no repository acme/tol here."])
+
+
 def duplicate(number, body, original):
     return thread(number, "Fails", body, ("owner", f"Duplicate of #{original}", "OWNER"), state="closed")
 
