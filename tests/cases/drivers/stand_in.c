@@ -2,6 +2,8 @@
  * Stands in for libnvidia-ml.so.1 and libcuda.so.1. STAND_IN_GPUS counts the cards; STAND_IN_NVML
  * and STAND_IN_CUDA are each an error code, "hang" or "crash".
  */
+#include "stand_in.h"
+
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
