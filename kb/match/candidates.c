@@ -61,8 +61,14 @@ static lookups plan(dj_arena *arena, const dj_report *report)
 }
 
 typedef struct {
-    dj_arena *arena;
-    dj_candidates found;
+    int64_t thread_id;
+    float score;
+} candidate;
+
+typedef DJ_ARRAY(candidate) candidates;
+
+typedef struct {
+    candidates found;               /* with room for every posting */
     uint16_t places[PLACES];        /* by a hash of the thread's id: an index, plus one */
     float discounts[UINT8_MAX + 1]; /* by a posting's tag; 0 until it is needed */
 } tally;
@@ -75,30 +81,30 @@ static float discount_for(tally *t, uint8_t tag)
     return t->discounts[tag];
 }
 
-static void count_postings(tally *t, const dj_postings *postings, float weight)
+static void count_postings(tally *t, const dj_posting *postings, size_t count, float weight)
 {
-    DJ_EACH (posting, postings) {
+    for (const dj_posting *posting = postings; posting < postings + count; posting++) {
         size_t slot = (uint64_t)posting->thread_id * 0x9E3779B1U % PLACES;
         while (t->places[slot] &&
                t->found.items[t->places[slot] - 1].thread_id != posting->thread_id)
             slot = (slot + 1) % PLACES;
         if (!t->places[slot]) {
-            *DJ_PUSH(t->arena, &t->found) = (dj_candidate){posting->thread_id, 0};
+            t->found.items[t->found.count++] = (candidate){posting->thread_id, 0};
             t->places[slot] = (uint16_t)t->found.count;
         }
         t->found.items[t->places[slot] - 1].score += weight * discount_for(t, posting->tag);
     }
 }
 
-static bool outscores(const dj_candidate *a, const dj_candidate *b)
+static bool outscores(const candidate *a, const candidate *b)
 {
     return a->score != b->score ? a->score > b->score : a->thread_id > b->thread_id;
 }
 
 /* By insertion: of the thousands found, few are ever good enough to be moved. */
-static dj_candidates best_of(dj_arena *arena, const dj_candidates *found, size_t most)
+static dj_thread_ids best_of(dj_arena *arena, const candidates *found, size_t most)
 {
-    dj_candidates best = {DJ_NEW(arena, dj_candidate, most + 1), 0, most + 1};
+    candidates best = {DJ_NEW(arena, candidate, most + 1), 0, most + 1};
     DJ_EACH (next, found) {
         size_t place = best.count;
         for (; place && outscores(next, &best.items[place - 1]); place--)
@@ -106,15 +112,18 @@ static dj_candidates best_of(dj_arena *arena, const dj_candidates *found, size_t
         best.items[place] = *next;
         best.count = DJ_MIN(best.count + 1, most);
     }
-    return best;
+    dj_thread_ids ids = {0};
+    DJ_EACH (one, &best)
+        *DJ_PUSH(arena, &ids) = one->thread_id;
+    return ids;
 }
 
-dj_candidates dj_candidates_find(dj_arena *arena, dj_db *db, const dj_report *report,
+dj_thread_ids dj_candidates_find(dj_arena *arena, dj_db *db, const dj_report *report,
                                  dj_slice repo_filter, size_t most)
 {
     tally *t = DJ_NEW(arena, tally, 1);
-    t->arena = arena;
-    dj_postings postings = {0};
+    t->found.items = (candidate *)dj_arena_bytes(arena, MOST_POSTINGS * sizeof(candidate));
+    dj_posting found[MOST_POSTINGS_A_TERM];
     size_t terms = 0;
     size_t budget = MOST_POSTINGS;
     lookups list = plan(arena, report);
@@ -124,9 +133,9 @@ dj_candidates dj_candidates_find(dj_arena *arena, dj_db *db, const dj_report *re
         size_t room = DJ_MIN(budget, (size_t)MOST_POSTINGS_A_TERM);
         if (next->threads > room && t->found.count >= most)
             continue;
-        dj_terms_find(&postings, arena, db, next->term, repo_filter, room);
-        count_postings(t, &postings, next->weight);
-        budget -= postings.count;
+        size_t count = dj_terms_find(found, room, arena, db, next->term, repo_filter);
+        count_postings(t, found, count, next->weight);
+        budget -= count;
         terms++;
     }
     return best_of(arena, &t->found, most);

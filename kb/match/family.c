@@ -75,7 +75,10 @@ dj_profiles dj_family_duplicates(const dj_scope *scope, const dj_profile *origin
     dj_profiles family = {0};
     for (size_t visited = 0; visited <= family.count && family.count < DJ_MAX_DUPLICATES;
          visited++) {
-        dj_thread_key parent = visited ? family.items[visited - 1].key : original->key;
+        const dj_profile *member = visited ? &family.items[visited - 1] : original;
+        if (!member->is_named)
+            continue;
+        dj_thread_key parent = member->key;
         dj_profiles naming =
             dj_profiles_naming(scope->arena, scope->db, parent.number, 4 * DJ_MAX_DUPLICATES);
         DJ_EACH (thread, &naming)

@@ -17,21 +17,20 @@ typedef struct {
 typedef DJ_ARRAY(member) members;
 
 static members measure(const dj_scope *scope, const dj_report *report,
-                       const dj_candidates *candidates)
+                       const dj_thread_ids *candidates)
 {
-    members list = {DJ_NEW(scope->arena, member, candidates->count), 0, candidates->count};
+    dj_portraits threads = dj_portraits_of(scope->arena, scope->db, candidates);
+    members list = {DJ_NEW(scope->arena, member, threads.count), 0, threads.count};
     const dj_overlap_plan *plan = dj_overlap_plan_for(scope->arena, report);
-    DJ_EACH (candidate, candidates) {
-        member *next = &list.items[list.count];
-        dj_record record;
-        if (!dj_profile_get(&next->profile, scope->arena, scope->db, candidate->thread_id) ||
-            !dj_scope_has(scope, next->profile.key) ||
-            !dj_profile_record(&record, scope->arena, scope->db, candidate->thread_id))
+    DJ_EACH (thread, &threads) {
+        if (!dj_scope_has(scope, thread->profile.key))
             continue;
-        dj_measure_overlap(&next->likeness, plan, &record);
-        dj_measure_errors(&next->likeness, report, &record);
-        dj_measure_stacks(&next->likeness, report, &record);
-        list.count++;
+        member *next = &list.items[list.count++];
+        next->profile = thread->profile;
+        dj_rarity_prefetch(&report->rarity, &thread->record);
+        dj_measure_overlap(&next->likeness, plan, &thread->record);
+        dj_measure_errors(&next->likeness, report, &thread->record);
+        dj_measure_stacks(&next->likeness, report, &thread->record);
     }
     return list;
 }
@@ -196,7 +195,7 @@ static bool is_among(const dj_thread_keys *keys, dj_thread_key wanted)
     return false;
 }
 
-dj_ranking dj_rank(const dj_scope *scope, const dj_report *report, const dj_candidates *candidates,
+dj_ranking dj_rank(const dj_scope *scope, const dj_report *report, const dj_thread_ids *candidates,
                    const dj_thread_keys *refused)
 {
     members list = measure(scope, report, candidates);

@@ -22,7 +22,7 @@ typedef DJ_ARRAY(dj_ranked *) dj_ranking;
 
 /* By level, then by score. Families with a thread whose key is in `refused` are left out. */
 typedef DJ_ARRAY(dj_thread_key) dj_thread_keys;
-dj_ranking dj_rank(const dj_scope *scope, const dj_report *report, const dj_candidates *candidates,
+dj_ranking dj_rank(const dj_scope *scope, const dj_report *report, const dj_thread_ids *candidates,
                    const dj_thread_keys *refused);
 
 #endif

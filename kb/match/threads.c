@@ -4,6 +4,7 @@
 #include "kb/base/date.h"
 #include "kb/match/evidence.h"
 #include "kb/match/explain.h"
+#include "kb/match/mention.h"
 #include "kb/match/present.h"
 #include "kb/store/frequencies.h"
 #include "kb/store/marks.h"
@@ -89,8 +90,10 @@ static void add_match(dj_answer *answer, const dj_scope *scope, const dj_report 
     dj_thread_findings witness = family->witness.id == family->original.id
                                      ? own
                                      : dj_profile_findings(arena, scope->db, family->witness.id);
-    const cJSON *errors = dj_json_own(arena, dj_json_parse_own(witness.errors));
     const dj_error_pair *pair = &family->likeness.pairs[family->likeness.best_pair];
+    bool needs_errors = dj_pair_is_evidence(pair) || answer->mentions->count;
+    const cJSON *errors =
+        needs_errors ? dj_json_own(arena, dj_json_parse_own(witness.errors)) : NULL;
     const cJSON *theirs =
         dj_pair_is_evidence(pair) ? cJSON_GetArrayItem(errors, (int)pair->theirs) : NULL;
 
@@ -126,7 +129,7 @@ void dj_answer_add_threads(dj_answer *answer)
 
     dj_scope scope = {answer->arena, answer->db, answer->repos, excluded_thread(answer)};
     dj_slice filter = dj_terms_repo_filter(answer->arena, &answer->repos, &answer->all_repos);
-    dj_candidates candidates =
+    dj_thread_ids candidates =
         dj_candidates_find(answer->arena, answer->db, &report, filter,
                            DJ_MAX((size_t)CANDIDATES, answer->limit * 3 / 2));
     dj_thread_keys refused = refused_threads(answer);

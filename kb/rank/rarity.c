@@ -55,3 +55,12 @@ float dj_rarity_of(const dj_rarity *rarity, uint32_t term)
     float share = logf((float)threads + 1) / rarity->log_threads;
     return share < 1 ? 1 - share : 0;
 }
+
+void dj_rarity_prefetch(const dj_rarity *rarity, const dj_record *record)
+{
+    for (size_t i = 0; i < record->terms.count && record->uses.items[i].zones & DJ_IN_TITLE; i++)
+        if (record->uses.items[i].kind == DJ_TERM_WORD)
+            dj_sketch_prefetch(rarity->public_terms, record->terms.items[i]);
+    DJ_EACH (word, &record->error_words)
+        dj_sketch_prefetch(rarity->public_terms, *word);
+}

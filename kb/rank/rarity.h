@@ -7,6 +7,7 @@
 #ifndef DJ_RANK_RARITY_H
 #define DJ_RANK_RARITY_H
 
+#include "kb/index/record.h"
 #include "kb/index/sketch.h"
 
 typedef struct {
@@ -22,5 +23,8 @@ dj_rarity dj_rarity_new(const dj_sketch *public_terms, const dj_sketch *private_
 uint32_t dj_rarity_threads(const dj_rarity *rarity, uint32_t term);
 
 float dj_rarity_of(const dj_rarity *rarity, uint32_t term);
+
+/* Starts to fetch the counts that ranking will ask for: of its title's and errors' words. */
+void dj_rarity_prefetch(const dj_rarity *rarity, const dj_record *record);
 
 #endif

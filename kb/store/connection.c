@@ -107,6 +107,8 @@ dejalog_status dj_connection_open(dj_db **out, dj_store *store, bool writes)
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_create_function(db->handle, "redact", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, redact,
                             NULL, NULL);
+    sqlite3_create_function(db->handle, "posting_fills", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, db,
+                            dj_terms_posting_fills, NULL, NULL);
     dj_db_script(db, SETTINGS);
     if (!writes && !store->on_network)
         dj_db_script(db, MAP_THE_FILE);

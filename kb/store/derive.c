@@ -8,7 +8,9 @@ static const char GET_RECORD[] = "SELECT record FROM records WHERE thread_id = ?
 static const char SET_RECORD[] = "INSERT OR REPLACE INTO records VALUES (?1, ?2)";
 static const char GET_FIXES[] = "SELECT fixes FROM findings WHERE thread_id = ?1";
 static const char SET_FINDINGS[] = "INSERT OR REPLACE INTO findings VALUES (?1, ?2, ?3, ?4)";
-static const char SET_SUMMARY[] = "INSERT OR REPLACE INTO summaries VALUES (?1, ?2, ?3, ?4, ?5)";
+static const char SET_SUMMARY[] =
+    "INSERT OR REPLACE INTO summaries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
+    " (?8 = 'open') - (?8 = 'closed'), ?9, ?10, ?11, ?12)";
 
 typedef struct {
     dj_slices labels;
@@ -68,7 +70,10 @@ static void write_summary(dj_db *db, int64_t id, dj_thread_key key, const dj_thr
     dj_db_run(db, SET_SUMMARY,
               DJ_BIND(DJ_INT(id), DJ_TEXT(dj_json_print_texts(&scratch, &result.labels)),
                       DJ_INT(result.fix), DJ_TEXT(result.original.repo),
-                      DJ_INT(result.original.number)));
+                      DJ_INT(result.original.number), DJ_INT(key.repo_id), DJ_INT(key.number),
+                      DJ_TEXT(thread->state), DJ_INT(thread->opening.created_at),
+                      DJ_INT(thread->closed_at), DJ_INT(dj_thread_last_active(thread)),
+                      DJ_INT(thread->comments.count)));
     dj_arena_clear(&scratch);
 }
 

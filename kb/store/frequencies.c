@@ -25,8 +25,7 @@ static const char MEASURE_CHANGES[] =
     " WHERE private = ?1";
 static const char DROP_CHANGES[] = "DELETE FROM frequency_changes WHERE private = ?1";
 static const char COUNT_RECORDS[] =
-    "SELECT count(*) FROM summaries JOIN threads ON threads.id = thread_id"
-    " WHERE repo_id IN (SELECT id FROM repos WHERE private = ?1)";
+    "SELECT count(*) FROM summaries WHERE repo_id IN (SELECT id FROM repos WHERE private = ?1)";
 static const char GET_RECORDS[] =
     "SELECT record FROM threads CROSS JOIN records ON threads.id = thread_id"
     " WHERE +repo_id IN (SELECT id FROM repos WHERE private = ?1)";

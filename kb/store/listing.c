@@ -32,7 +32,7 @@ static const char threads_with_text[] = THREAD_COLUMNS
     " CROSS JOIN threads t ON t.id = found.id CROSS JOIN repos r" THREAD_FILTER THREAD_ORDER;
 
 #define SUMMARY_OF_THREAD                                                                          \
-    " FROM threads t JOIN summaries s ON s.thread_id = t.id WHERE repo_id = ?1 AND number = ?2"
+    " FROM threads t JOIN summaries s ON s.thread_id = t.id WHERE t.repo_id = ?1 AND t.number = ?2"
 
 static void add_thread(cJSON *item, dj_arena *arena, const dj_query *row)
 {
@@ -111,7 +111,7 @@ dj_label_uses dj_listing_labels(dj_arena *arena, dj_db *db, int64_t repo_id, siz
     dj_query row = dj_db_query(db,
                                "SELECT min(label.value), count(*) FROM threads t"
                                " JOIN summaries s ON s.thread_id = t.id, json_each(s.labels) label"
-                               " WHERE repo_id = ?1 GROUP BY label.value COLLATE NOCASE"
+                               " WHERE t.repo_id = ?1 GROUP BY label.value COLLATE NOCASE"
                                " ORDER BY 2 DESC, 1 LIMIT ?2",
                                DJ_BIND(DJ_INT(repo_id), DJ_INT(limit)));
     while (dj_query_next(&row))

@@ -1,19 +1,31 @@
 #include "kb/store/profiles.h"
 
+#include "kb/base/buf.h"
 #include "kb/base/text.h"
 #include "kb/store/db.h"
 
-#define SELECT_PROFILE                                                                             \
-    "SELECT id, repo_id, number, state = 'open', state = 'closed', created_at, closed_at,"         \
-    " active_at, comments, fix, original_repo, original_number"                                    \
-    " FROM threads JOIN summaries ON thread_id = id "
+#include <inttypes.h>
 
-static const char BY_ID[] = SELECT_PROFILE "WHERE id = ?1";
-static const char BY_KEY[] = SELECT_PROFILE "WHERE repo_id = ?1 AND number = ?2";
-static const char BY_ORIGINAL[] = SELECT_PROFILE
-    "WHERE original_number = ?1 AND original_number != 0 ORDER BY thread_id LIMIT ?2";
-static const char BY_REPO[] = SELECT_PROFILE "WHERE repo_id = ?1 ORDER BY created_at, number";
-static const char GET_RECORD[] = "SELECT record FROM records WHERE thread_id = ?1";
+#define SELECT_PROFILE                                                                             \
+    "SELECT s.thread_id, s.repo_id, s.number, s.openness, s.created_at, s.closed_at, s.active_at," \
+    " s.comments, s.fix, s.original_repo, s.original_number, EXISTS (SELECT 1 FROM summaries"      \
+    " WHERE original_number = s.number AND original_number != 0)"
+#define OF_THREADS " FROM threads t CROSS JOIN summaries s ON s.thread_id = t.id"
+
+enum {
+    RECORD_COLUMN = 12
+};
+
+/* One statement for them all: starting one costs about as much as finding a row. */
+static const char BY_IDS[] = SELECT_PROFILE
+    ", record FROM json_each(?1) ids CROSS JOIN summaries s ON s.thread_id = ids.atom"
+    " CROSS JOIN records r ON r.thread_id = s.thread_id";
+static const char BY_KEY[] = SELECT_PROFILE OF_THREADS " WHERE t.repo_id = ?1 AND t.number = ?2";
+static const char BY_ORIGINAL[] =
+    SELECT_PROFILE " FROM summaries s WHERE original_number = ?1 AND original_number != 0"
+                   " ORDER BY thread_id LIMIT ?2";
+static const char BY_REPO[] =
+    SELECT_PROFILE OF_THREADS " WHERE t.repo_id = ?1 ORDER BY t.created_at, t.number";
 static const char GET_FINDINGS[] =
     "SELECT title, url, state, summaries.labels, fixes, facts, errors FROM threads"
     " JOIN summaries ON summaries.thread_id = id JOIN findings ON findings.thread_id = id"
@@ -28,14 +40,15 @@ static bool next_profile(dj_profile *out, dj_arena *arena, dj_query *row)
         return false;
     *out = (dj_profile){.id = dj_query_int(row, 0),
                         .key = {dj_query_int(row, 1), dj_query_int(row, 2)},
-                        .open = dj_query_int(row, 3) != 0,
-                        .closed = dj_query_int(row, 4) != 0,
-                        .created_at = dj_query_int(row, 5),
-                        .closed_at = dj_query_int(row, 6),
-                        .active_at = dj_query_int(row, 7),
-                        .comments = dj_query_int(row, 8),
-                        .fix = (dj_fix_status)dj_query_int(row, 9),
-                        .original = {dj_query_copy(row, arena, 10), dj_query_int(row, 11)}};
+                        .open = dj_query_int(row, 3) > 0,
+                        .closed = dj_query_int(row, 3) < 0,
+                        .created_at = dj_query_int(row, 4),
+                        .closed_at = dj_query_int(row, 5),
+                        .active_at = dj_query_int(row, 6),
+                        .comments = dj_query_int(row, 7),
+                        .fix = (dj_fix_status)dj_query_int(row, 8),
+                        .original = {dj_query_copy(row, arena, 9), dj_query_int(row, 10)},
+                        .is_named = dj_query_int(row, 11) != 0};
     return true;
 }
 
@@ -47,10 +60,20 @@ static dj_profiles collect(dj_arena *arena, dj_query row)
     return profiles;
 }
 
-bool dj_profile_get(dj_profile *out, dj_arena *arena, dj_db *db, int64_t id)
+dj_portraits dj_portraits_of(dj_arena *arena, dj_db *db, const dj_thread_ids *ids)
 {
-    dj_query row = dj_db_query(db, BY_ID, DJ_BIND(DJ_INT(id)));
-    return next_profile(out, arena, &row);
+    dj_portraits list = {DJ_NEW(arena, dj_portrait, ids->count + 1), 0, ids->count + 1};
+    dj_buf json = dj_buf_new(24 * (ids->count + 1));
+    dj_buf_add(&json, DJ_S("["));
+    DJ_EACH (id, ids)
+        dj_buf_format(&json, id == ids->items ? "%" PRId64 : ",%" PRId64, *id);
+    dj_buf_add(&json, DJ_S("]"));
+    dj_query row = dj_db_query(db, BY_IDS, DJ_BIND(DJ_TEXT(dj_buf_finish(&json, arena))));
+    while (next_profile(&list.items[list.count].profile, arena, &row))
+        if (dj_record_unpack(&list.items[list.count].record, arena,
+                             dj_query_bytes(&row, RECORD_COLUMN)))
+            list.count++;
+    return list;
 }
 
 bool dj_profile_find(dj_profile *out, dj_arena *arena, dj_db *db, dj_thread_key key)
@@ -67,12 +90,6 @@ dj_profiles dj_profiles_naming(dj_arena *arena, dj_db *db, int64_t number, size_
 dj_profiles dj_profiles_of_repo(dj_arena *arena, dj_db *db, int64_t repo_id)
 {
     return collect(arena, dj_db_query(db, BY_REPO, DJ_BIND(DJ_INT(repo_id))));
-}
-
-bool dj_profile_record(dj_record *out, dj_arena *arena, dj_db *db, int64_t id)
-{
-    dj_query row = dj_db_query(db, GET_RECORD, DJ_BIND(DJ_INT(id)));
-    return dj_query_next(&row) && dj_record_unpack(out, arena, dj_query_bytes(&row, 0));
 }
 
 dj_thread_findings dj_profile_findings(dj_arena *arena, dj_db *db, int64_t id)

@@ -13,14 +13,25 @@ typedef struct {
     dj_original original;
     dj_fix_status fix;
     bool open, closed; /* neither, when unknown */
+    bool is_named;     /* dj_profiles_naming() finds something for its number */
 } dj_profile;
 
 typedef DJ_ARRAY(dj_profile) dj_profiles;
 
-/* Each is false if there is no such thread. */
-bool dj_profile_get(dj_profile *out, dj_arena *arena, dj_db *db, int64_t id);
+/* All that ranking needs of a thread. */
+typedef struct {
+    dj_profile profile;
+    dj_record record;
+} dj_portrait;
+
+typedef DJ_ARRAY(dj_portrait) dj_portraits;
+typedef DJ_ARRAY(int64_t) dj_thread_ids;
+
+/* In the order of `ids`, less any that is missing or damaged. */
+dj_portraits dj_portraits_of(dj_arena *arena, dj_db *db, const dj_thread_ids *ids);
+
+/* False if there is no such thread. */
 bool dj_profile_find(dj_profile *out, dj_arena *arena, dj_db *db, dj_thread_key key);
-bool dj_profile_record(dj_record *out, dj_arena *arena, dj_db *db, int64_t id);
 
 /* The threads, of any repository, that name an original of this number. Oldest first. */
 dj_profiles dj_profiles_naming(dj_arena *arena, dj_db *db, int64_t number, size_t most);

@@ -19,7 +19,9 @@ enum {
     MOST_FILTER_WORDS = 32
 };
 
-static const char FIND[] = "SELECT rowid FROM thread_terms WHERE thread_terms MATCH ?1";
+/* Handing each rowid to a function is quicker than returning thousands of rows. */
+static const char FIND[] =
+    "SELECT 1 FROM thread_terms WHERE thread_terms MATCH ?1 AND posting_fills(rowid)";
 static const char ADD[] = "INSERT INTO thread_terms (rowid, terms) VALUES (?1, ?2)";
 static const char REMOVE[] =
     "INSERT INTO thread_terms (thread_terms, rowid, terms) VALUES ('delete', ?1, ?2)";
@@ -79,18 +81,31 @@ float dj_tag_length(uint8_t tag)
     return exp2f((float)(tag & ~CLOSED_TAG) / CLASSES_A_DOUBLING);
 }
 
-void dj_terms_find(dj_postings *out, dj_arena *arena, dj_db *db, uint32_t term,
-                   dj_slice repo_filter, size_t most)
+struct dj_posting_sink {
+    dj_posting *next, *end;
+};
+
+void dj_terms_posting_fills(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    const dj_db *db = sqlite3_user_data(context);
+    int64_t rowid = sqlite3_value_int64(values[0]);
+    *db->postings->next++ = (dj_posting){rowid >> TAG_BITS, (uint8_t)rowid};
+    if (db->postings->next == db->postings->end)
+        sqlite3_result_int(context, 1);
+}
+
+size_t dj_terms_find(dj_posting *out, size_t most, dj_arena *arena, dj_db *db, uint32_t term,
+                     dj_slice repo_filter)
 {
     char *expression = dj_arena_bytes(arena, TOKEN_LENGTH + 1 + repo_filter.len);
     char *end = mempcpy(spell_term(expression, term), repo_filter.ptr, repo_filter.len);
     dj_slice text = {expression, (size_t)(end - expression)};
-    out->count = 0;
-    for (dj_query row = dj_db_query(db, FIND, DJ_BIND(DJ_TEXT(text)));
-         out->count < most && dj_query_next(&row);) {
-        int64_t rowid = dj_query_int(&row, 0);
-        *DJ_PUSH(arena, out) = (dj_posting){rowid >> TAG_BITS, (uint8_t)rowid};
-    }
+    struct dj_posting_sink sink = {out, out + most};
+    db->postings = &sink;
+    dj_db_int(db, FIND, DJ_BIND(DJ_TEXT(text)));
+    db->postings = NULL;
+    return (size_t)(sink.next - out);
 }
 
 dj_slice dj_threads_text_filter(dj_arena *arena, dj_slice text)

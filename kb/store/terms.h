@@ -14,15 +14,13 @@ bool dj_tag_is_closed(uint8_t tag);
 /* Roughly how many indexed terms the thread has. */
 float dj_tag_length(uint8_t tag);
 
-typedef DJ_ARRAY(dj_posting) dj_postings;
-
 /* Keeps dj_terms_find() to `wanted`, of all the repositories that there are. Empty if that is all.
  */
 dj_slice dj_terms_repo_filter(dj_arena *arena, const dj_repos *wanted, const dj_repos *all);
 
-/* Replaces `*out` with at most `most` threads that hold `term`. */
-void dj_terms_find(dj_postings *out, dj_arena *arena, dj_db *db, uint32_t term,
-                   dj_slice repo_filter, size_t most);
+/* Fills `out` with at most `most` (1 or more) threads that hold `term`, and returns how many. */
+size_t dj_terms_find(dj_posting *out, size_t most, dj_arena *arena, dj_db *db, uint32_t term,
+                     dj_slice repo_filter);
 
 /*
  * For the core of kb/store: changes to the index and to the frequencies, gathered because FTS5

@@ -6,7 +6,15 @@ CREATE TABLE summaries (
     labels          TEXT NOT NULL,    -- a JSON list of names, with the marks applied
     fix             INTEGER NOT NULL, -- its own best, marks applied: 0 none, 1 suggested, 2 confirmed
     original_repo   TEXT NOT NULL,    -- of what it duplicates, marks applied; '' for its own
-    original_number INTEGER NOT NULL  -- 0 if it is no duplicate
+    original_number INTEGER NOT NULL, -- 0 if it is no duplicate
+    -- The rest repeat `threads`, whose wide rows cost a match too many cache misses.
+    repo_id         INTEGER NOT NULL,
+    number          INTEGER NOT NULL,
+    openness        INTEGER NOT NULL, -- 1 open, -1 closed, 0 unknown
+    created_at      INTEGER NOT NULL,
+    closed_at       INTEGER NOT NULL,
+    active_at       INTEGER NOT NULL,
+    comments        INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX summaries_by_original ON summaries (original_number) WHERE original_number != 0;
 
