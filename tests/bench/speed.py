@@ -12,7 +12,7 @@ import time
 import urllib.parse
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from corpus import Corpus, common_words, logs_in, words_of
 from peers import Engine, OpenSearch, PlainFts5, Served, ServedDejalog
 
 CLIENTS = 16
+TURNS = 9
 MOST_LOGS = 600
 MEGABYTE = 1_000_000
 
@@ -96,6 +97,20 @@ def process_ms(args: argparse.Namespace, server: ServedDejalog, logs: list[str])
     )
 
 
+def one_client(args: argparse.Namespace, engine: Engine, threads: list[Json], logs: list[str]) -> Json:
+    figures = {"threads_a_second": round(len(threads) / seconds_for(partial(engine.store, threads)))}
+    more = {"process_ms": process_ms(args, engine, logs)} if isinstance(engine, ServedDejalog) else {}
+    return figures | latency(engine, logs) | more
+
+
+def throughput_in_turns(engines: dict[str, Served], logs: list[str], seconds: float) -> dict[str, int]:
+    """After a warm-up, the median of short turns, so that a busy moment of the machine hits all alike."""
+    for engine in engines.values():
+        throughput(engine, logs, 2 * seconds)
+    turns = [[throughput(engine, logs, seconds / 5) for engine in engines.values()] for _ in range(TURNS)]
+    return {name: statistics.median_low(turn[i] for turn in turns) for i, name in enumerate(engines)}
+
+
 def peers(args: argparse.Namespace) -> None:
     """Loading, one client and sixteen, beside plain FTS5 and OpenSearch."""
     threads = load_corpus(args)
@@ -109,15 +124,14 @@ def peers(args: argparse.Namespace) -> None:
         if address.hostname not in ("127.0.0.1", "localhost"):
             raise SystemExit("OpenSearch must be on this machine, or the comparison would not be fair")
         engines["opensearch"] = partial(OpenSearch, address.port or 9200)
-    for name, start in engines.items():
-        with closing(start()) as engine:
-            figures = {"threads_a_second": round(len(threads) / seconds_for(partial(engine.store, threads)))}
-            figures |= latency(engine, logs)
-            if isinstance(engine, Served):
-                throughput(engine, logs, args.seconds)
-                figures["matches_a_second"] = throughput(engine, logs, args.seconds)
-            more = {"process_ms": process_ms(args, engine, logs)} if isinstance(engine, ServedDejalog) else {}
-            report(engine=name, threads=len(threads), **figures, **more)
+    with ExitStack() as stack:
+        started = {name: stack.enter_context(closing(start())) for name, start in engines.items()}
+        figures = {name: one_client(args, engine, threads, logs) for name, engine in started.items()}
+        served = {name: engine for name, engine in started.items() if isinstance(engine, Served)}
+        for name, rate in throughput_in_turns(served, logs, args.seconds).items():
+            figures[name]["matches_a_second"] = rate
+    for name, its_figures in figures.items():
+        report(engine=name, threads=len(threads), **its_figures)
 
 
 def big_logs(args: argparse.Namespace) -> None:
