@@ -9,6 +9,7 @@ enum {
     LONGEST_QUOTE = 400,
     MOST_REPORT_LINES = 64, /* a bit each */
     MOST_SCANNED_LINES = 400,
+    INNERMOST_FRAMES = 4,
     THREAD_BYTES_FOR_WEAK = 768,
     THREAD_BYTES = 32768
 };
@@ -17,6 +18,7 @@ typedef struct {
     dj_slice text;
     uint32_t number; /* 0 for the title */
     float mass;
+    float favour;
 } report_line;
 
 struct dj_evidence_finder {
@@ -67,21 +69,39 @@ static size_t shared_terms(const dj_report_term *out[DJ_MAX_TOKENS], const dj_re
     return count;
 }
 
+/* A stack is told by where it failed, not by abort() above that or the main loop below. */
+static float favour_of(const dj_log *log, dj_slice line)
+{
+    const float at_the_site = 20;
+    const dj_stack *stack = log->stacks.items;
+    for (size_t i = 0; stack && i < DJ_MIN(stack->count, (size_t)INNERMOST_FRAMES); i++) {
+        dj_slice function = stack->items[i].function;
+        size_t at = function.len ? dj_slice_find(line, function) : DJ_NOWHERE;
+        bool is_argument = at != DJ_NOWHERE && at > 0 && line.ptr[at - 1] == '"';
+        if (at != DJ_NOWHERE && !is_argument)
+            return at_the_site / (float)(i + 1);
+    }
+    return 1;
+}
+
 static void add_report_line(dj_evidence_finder *finder, dj_slice text, uint32_t number)
 {
     const dj_report_term *terms[DJ_MAX_TOKENS];
     size_t count = shared_terms(terms, finder->report, text);
-    report_line line = {text, number, 0};
+    bool by_stack = finder->report->kind == DJ_REPORT_STACK;
+    report_line line = {text, number, 0, by_stack ? favour_of(finder->log, text) : 1};
     for (size_t i = 0; i < count; i++)
         line.mass += terms[i]->rarity * terms[i]->rarity;
     if (count)
         *DJ_PUSH(finder->scope->arena, &finder->lines) = line;
 }
 
-static int by_mass(const void *left, const void *right)
+static int by_promise(const void *left, const void *right)
 {
     const report_line *a = left;
     const report_line *b = right;
+    if (a->favour != b->favour)
+        return DJ_ORDER(b->favour, a->favour);
     return a->mass != b->mass ? DJ_ORDER(b->mass, a->mass) : DJ_ORDER(a->number, b->number);
 }
 
@@ -93,7 +113,7 @@ static void index_report_lines(dj_evidence_finder *finder)
         if (line->kind != DJ_LINE_ENVIRONMENT && line->kind != DJ_LINE_TEMPLATE &&
             finder->lines.count < MOST_SCANNED_LINES)
             add_report_line(finder, line->text, line->number);
-    DJ_SORT(&finder->lines, by_mass);
+    DJ_SORT(&finder->lines, by_promise);
     finder->lines.count = DJ_MIN(finder->lines.count, (size_t)MOST_REPORT_LINES);
     finder->lines_of_term = DJ_NEW(finder->scope->arena, uint64_t, report->record.terms.count);
     for (size_t i = 0; i < finder->lines.count; i++) {
@@ -118,8 +138,9 @@ static void try_line(line_pair *best, const dj_evidence_finder *finder, dj_slice
     for (; touched; touched &= touched - 1) {
         const report_line *yours = &finder->lines.items[__builtin_ctzll(touched)];
         float mass = shared[__builtin_ctzll(touched)];
-        if (mass * mass > best->worth * yours->mass)
-            *best = (line_pair){yours, theirs, mass * mass / yours->mass};
+        float worth = yours->mass > 0 ? yours->favour * mass * mass / yours->mass : 0;
+        if (worth > best->worth)
+            *best = (line_pair){yours, theirs, worth};
     }
 }
 
