@@ -44,7 +44,8 @@ typedef struct {
 typedef struct {
     uint32_t term;                   /* of its signature */
     uint16_t first_word, word_count; /* in `error_words` */
-    uint8_t role, generic, in_opening, unused;
+    uint8_t role, generic, in_opening;
+    uint8_t status; /* a hash of the status or error code that it gives, or 0 */
 } dj_record_error;
 
 typedef struct {

@@ -195,6 +195,14 @@ bool dj_read_raised(dj_message *out, const dj_row *row)
     return read_as(out, &raised, row);
 }
 
+bool dj_read_graph_failure(dj_message *out, dj_rows rows)
+{
+    if (rows.count < 2 || !dj_slice_starts(rows.row[1].text, DJ_S("[[{{node ")))
+        return false;
+    *out = (dj_message){.text = rows.row->text, .weight = DJ_WEIGHT_SURE, .rows = 1};
+    return true;
+}
+
 bool dj_read_placed(dj_message *out, const dj_row *row)
 {
     size_t colon = dj_slice_find_char(dj_slice_range(row->text, 2, LONGEST_PATH), ':') + 2;

@@ -12,6 +12,8 @@ bool dj_read_unmarked(dj_message *out, const dj_row *row);
 bool dj_read_hint(dj_message *out, const dj_row *row);
 /* What ends a Python traceback, which may have any name and no message. */
 bool dj_read_raised(dj_message *out, const dj_row *row);
+/* What ends the traceback of a TensorFlow graph: any words, before a row that names the node. */
+bool dj_read_graph_failure(dj_message *out, dj_rows rows);
 /* A place in a file and a remark on it, as linters and many compilers print. */
 bool dj_read_placed(dj_message *out, const dj_row *row);
 /* A status's name by itself. */

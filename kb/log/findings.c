@@ -24,6 +24,7 @@ enum {
     MOST_DISTANCE_PENALTY = 35, /* so a plain error, however far, stays ahead of a hint */
     NEAR_ROWS = 40,
     BURST_ROWS = 30,
+    PASSING_ROWS = 12,
     FOLLOWER_PENALTY = 8,
     DISTANCE_PENALTY = 9 /* for each doubling of the distance beyond NEAR_ROWS */
 };
@@ -238,6 +239,15 @@ static void demote_survived(dj_findings *findings)
     }
 }
 
+/* A complaint in plain words after which the run went on is only part of what it prints. */
+static void mark_passing(dj_findings *findings, size_t rows)
+{
+    DJ_EACH (finding, &findings->list)
+        finding->error.slight |= finding->weight <= DJ_WEIGHT_SYSTEM &&
+                                 !finding->error.stack.count &&
+                                 rows - finding->last.row > PASSING_ROWS;
+}
+
 void dj_findings_order(dj_log *log, dj_arena *arena, dj_findings *findings, size_t rows,
                        bool is_post)
 {
@@ -249,6 +259,7 @@ void dj_findings_order(dj_log *log, dj_arena *arena, dj_findings *findings, size
     findings->list.count = kept;
     DJ_SORT(&findings->list, by_first_row);
     demote_hints(findings);
+    mark_passing(findings, rows);
     if (!is_post) {
         weigh_distances(findings, rows);
         weigh_steps(findings);

@@ -5,6 +5,7 @@
 #include "kb/log/log.h"
 
 #include "kb/base/pattern.h"
+#include "kb/log/families.h"
 #include "kb/log/findings.h"
 #include "kb/log/scan.h"
 #include "kb/log/stacks.h"
@@ -255,7 +256,8 @@ static size_t read_message(reader *r, dj_rows rows)
         *repeat = UINT32_MAX;
     bool ends_stack = dj_stack_awaits_message(&r->stack);
     dj_message message;
-    if (!dj_message_find(&message, rows.row, context_of(r, rows.row)))
+    if (!dj_message_find(&message, rows.row, context_of(r, rows.row)) &&
+        !(ends_stack && dj_read_graph_failure(&message, rows)))
         return 0;
     if (is_in_flood(r, &message, rows))
         return mark_rows(rows, 1, DJ_LINE_ERROR);

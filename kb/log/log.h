@@ -47,6 +47,9 @@ typedef struct {
     uint32_t count;  /* how often the signature appears */
     bool generic;    /* says nothing of the fault by itself: "Segmentation fault", "exit code 1" */
     bool is_verdict; /* a step or a build gives up here, over something that went before */
+    bool ambiguous;  /* names a kind of failure that has many causes: "out of memory" */
+    bool lacks_name; /* something is missing, and its name is the whole point */
+    bool slight;     /* a warning of no failure, or a mere complaint that the run outlived */
     dj_stack stack;  /* empty if none goes with it */
 } dj_error;
 

@@ -38,8 +38,9 @@ static struct prefix {
     {"\xE2", 0, QUOTING, DJ_PATTERN("^(?:│|┃|╰─>)")},
     /* Times, alone or as TensorFlow, logcat and syslog go on from them */
     {DIGITS, 0, STAMP,
-     DJ_PATTERN("^(?:" DATE "[T _-])?" CLOCK "(?|: ([IWEF]) " PLACE
-                "| +\\d+[ -]+\\d+ ([VDIWEF]) [^:]{1,40}:|(?::[\\w.]+:\\d+)?:?(?= |$))")},
+     DJ_PATTERN(
+         "^(?:" DATE "[T _-])?" CLOCK "(?|: ([IWEF]) " PLACE
+         "| +\\d+[ -]+\\d+ ([VDIWEF]) [^:]{1,40}:| +\\d+-\\d+/\\S+ ([VDIWEF])/[^:]{1,40}:|(?::[\\w.]+:\\d+)?:?(?= |$))")},
     {"JFMASOND", 0, STAMP, DJ_PATTERN("^[A-Z][a-z]{2} +\\d+ " CLOCK " \\S+ [^\\s:]+:")},
     /* glog and absl; a level before a date; Python's logging; logcat; pytest; Kotlin */
     {"IWEFDVC", 0, STAMP,
@@ -70,7 +71,7 @@ static struct prefix {
     /* What follows a stamp: a logger's name, a level, a place, separators */
     {NULL, 0, DETAIL,
      DJ_PATTERN("^(?|(?:[-|:] +)?(?:[\\w.-]+ +(?:[-|] +)?){0,2}?\\[?(" LEVEL
-                ")\\]?(?= |$)(?: +[-|](?= ))?|()" PLACE "|[-|](?= ))")},
+                ")\\]?(?= (?!EXCEPTION)|$)(?: +[-|](?= ))?|()" PLACE "|[-|](?= ))")},
     /* Compose's services, `gh run view`, NCCL, tqdm's bar before a message */
     {NULL, '|', STAMP,
      DJ_PATTERN(

@@ -7,6 +7,8 @@ typedef enum {
     VERDICT, /* a step gives up, because of something that it printed before */
     SEQUEL,  /* follows from another failure, but narrows it down */
     COMMON,  /* a cause, but one that a great many faults share */
+    BROAD,   /* says what kind of failure it is, but not where or why */
+    MISSING, /* of something that it names */
     HARMLESS
 } meaning;
 
@@ -27,6 +29,7 @@ static const struct saying {
     {"build failed", VERDICT},
     {"aborting due to", VERDICT},
     {"too many errors emitted", VERDICT},
+    {"C2220", VERDICT},
     {"MSB3721", VERDICT},
     {"MSB3073", VERDICT},
     {"could not compile", VERDICT},
@@ -52,6 +55,7 @@ static const struct saying {
     {"~Any", VERDICT},
     {"unresolved externals", VERDICT},
     {"KeyboardInterrupt", VERDICT},
+    {"CancelledError", VERDICT},
     {"error detected while processing", VERDICT},
     {"terminated with", VERDICT},
     {"failed with status", VERDICT},
@@ -60,6 +64,8 @@ static const struct saying {
     {"legacy-install-failure", VERDICT},
     {"while trying to install package", VERDICT},
     {".py FAILED", VERDICT},
+    {"linker command failed", VERDICT},
+    {"symbol(s) not found for", VERDICT},
     {"see above", SEQUEL},
     {"see stack trace", SEQUEL},
     {"errors above", SEQUEL},
@@ -75,11 +81,19 @@ static const struct saying {
     {"failed to get convolution algorithm", SEQUEL},
     {"unable to find a valid cudnn algorithm", SEQUEL},
     {"connection closed by peer", SEQUEL},
-
+    {"exception in ASGI application", SEQUEL},
+    {"BackendCompilerFailed: backend=", SEQUEL},
     {"died unexpectedly", SEQUEL},
+    {"FATAL EXCEPTION: ", SEQUEL},
+    {"defined at (most recent call last)", SEQUEL},
     {"sub-exception", SEQUEL},
     {"on a `None` value", COMMON},
     {"explicit panic", COMMON},
+    {"sub-exception", COMMON},
+    {"exception in ASGI application", COMMON},
+    {"FATAL EXCEPTION: ", COMMON},
+    {"defined at (most recent call last)", COMMON},
+    {"Entering directory", COMMON},
     {" on address #", COMMON},
     {"on unknown address", COMMON},
     {"detected memory leaks", COMMON},
@@ -98,6 +112,47 @@ static const struct saying {
     {"arrays are not", COMMON},
     {"are not close", COMMON},
     {"not a git repository", COMMON},
+    {"ptrace: Operation not permitted", COMMON},
+    {"out of memory", BROAD},
+    {"failed to allocate", BROAD},
+    {"illegal memory access", BROAD},
+    {"device-side assert", BROAD},
+    {"unspecified launch failure", BROAD},
+    {"&& \"index out of bounds\"", BROAD},
+    {"srcIndex < srcSelectDimSize", BROAD},
+    {"collective operation timeout", BROAD},
+    {"detected by watchdog", BROAD},
+    {"NCCL operations have failed", BROAD},
+    {"unhandled system error", BROAD},
+    {"unhandled cuda error", BROAD},
+    {"connection refused", BROAD},
+    {"connection reset", BROAD},
+    {"broken pipe", BROAD},
+    {"TimeoutError", BROAD},
+    {"JSONDecodeError", BROAD},
+    {"segfault at", BROAD},
+    {"null pointer", BROAD},
+    {"integer overflow", BROAD},
+    {"No such file or directory: '<path>'", BROAD},
+    {"Permission denied: '<path>'", BROAD},
+    {"double free or corruption", BROAD},
+    {"overflowed its stack", BROAD},
+    {"maximum recursion depth", BROAD},
+    {"undeclared", MISSING},
+    {"not declared", MISSING},
+    {"implicit declaration", MISSING},
+    {"undefined reference", MISSING},
+    {"undefined symbol", MISSING},
+    {"unresolved external symbol", MISSING},
+    {"is not defined", MISSING},
+    {"has no attribute", MISSING},
+    {"no member named", MISSING},
+    {"is not a member of", MISSING},
+    {"no module named", MISSING},
+    {"cannot import name", MISSING},
+    {"unexpected keyword argument", MISSING},
+    {"cannot open shared object", MISSING},
+    {"you can ignore this", HARMLESS},
     {"successful NUMA node read", HARMLESS},
     {"could not open file to read NUMA node", HARMLESS},
     {"your CPU supports instructions", HARMLESS},
@@ -112,6 +167,7 @@ static const struct saying {
     {"destroy_process_group() was not called", HARMLESS},
     {"resource_tracker: there appear", HARMLESS},
     {"debconf: ", HARMLESS},
+    {"Extension modules: ", HARMLESS},
     {"disabling address space randomization", HARMLESS},
     {"skipping optional dependency", HARMLESS},
     {"a complete log of this run", HARMLESS},
@@ -155,6 +211,10 @@ void dj_finding_judge(dj_finding *finding)
                              finding->weight >= DJ_WEIGHT_SURE;
     error->is_verdict = (said & 1U << VERDICT) && error->role <= DJ_ROLE_SYMPTOM;
     error->generic = hollow || (said & (1U << VERDICT | 1U << COMMON));
+    error->ambiguous = said & 1U << BROAD;
+    error->lacks_name = said & 1U << MISSING;
+    error->slight = finding->weight <= DJ_WEIGHT_HINT ||
+                    (error->role == DJ_ROLE_WARNING && !finding->complains);
     if (said & 1U << HARMLESS)
         error->role = DJ_ROLE_NOISE;
     else if (error->role == DJ_ROLE_CAUSE &&

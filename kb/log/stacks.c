@@ -222,10 +222,10 @@ void dj_stack_add(dj_stack_reader *reader, dj_arena *arena, const dj_printed_fra
 
 static bool is_python_source(const dj_stack_reader *reader, const dj_row *row)
 {
-    static dj_pattern listing =
-        DJ_PATTERN("^(?:(?:-*> *|❱ *)?\\d+(?: |$)|[~^]+$|\\(?\\.\\.\\.|\\[Previous line|╭|╰)");
+    static dj_pattern listing = DJ_PATTERN(
+        "^(?:(?:-*> *|❱ *)?\\d+(?: |$)|[~^]+$|\\(?\\.\\.\\.|\\[Previous line|Node: '|╭|╰)");
     static dj_pattern message = DJ_PATTERN(
-        "^(?:[\\w.]*(?:Error|Exception|Interrupt|Exit)(?:: |:?$)|\\w+(?:\\.\\w+)+: |Traceback )");
+        "^(?:[\\w.]*(?:Error|Exception|Interrupt|Exit)(?:: |:?$)|(?!self\\.)\\w+(?:\\.\\w+)+: |Traceback )");
     if (dj_pattern_find(NULL, &listing, row->text))
         return true;
     if (dj_pattern_find(NULL, &message, row->text))

@@ -40,6 +40,7 @@ static void pair_with(dj_likeness *out, const dj_report *report, const dj_record
                                                 .theirs = theirs,
                                                 .likeness = likeness,
                                                 .mass = shared[yours],
+                                                .their_share = mass > 0 ? shared[yours] / mass : 0,
                                                 .words = words_shared[yours],
                                                 .same = same};
         if (theirs == 0)
@@ -71,6 +72,8 @@ static void look_closer(dj_error_pair *pair, const dj_report *report, const dj_r
     if (pair->likeness < worth_a_look)
         return;
     const dj_record_error *theirs = &thread->errors.items[pair->theirs];
+    uint8_t status = report->record.errors.items[pair->yours].status;
+    pair->other_status = status && theirs->status && status != theirs->status;
     pair->is_their_aside =
         dj_record_has_message(thread) && (theirs->role == DJ_ROLE_WARNING || !theirs->in_opening);
     if (!pair->same)

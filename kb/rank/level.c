@@ -30,6 +30,7 @@ static const float RARE_SIGNATURE = 0.7F;
 static const float SAME_STACK = 0.72F;
 static const float VERY_SAME_STACK = 0.9F;
 static const float LIKE_STACK = 0.5F;
+static const float UNLIKE_STACK = 0.25F;
 static const float TELLING_STACK_MASS = 1.2F;
 
 /* Shares of the report's word pairs and title, and of the thread's title. */
@@ -118,25 +119,76 @@ static float telling_of(const dj_report *report, const dj_error_pair *pair)
     return fmaxf(pair->mass, is_sentence ? TELLING_MASS : SOME_MASS);
 }
 
+static bool says_the_same(const dj_report *report, const dj_likeness *likeness,
+                          const dj_error_pair *pair)
+{
+    bool differs_in_name = pair->unshared >= NAME_RARITY;
+    if (pair->same)
+        return true;
+    if (pair->other_status || (differs_in_name && report->origins[pair->yours].error->lacks_name))
+        return false;
+    /* People cut a message short to make a title of it. */
+    bool is_abridged =
+        pair->their_share >= SAME_MESSAGE && likeness->in_their_title[pair->yours] >= SOME_MASS;
+    return is_abridged || pair->mass >= AMPLE_MASS ||
+           (pair->likeness >= SAME_MESSAGE && !differs_in_name && pair->mass >= INEXACT_MASS);
+}
+
+/* What follows a failure, or is printed on the way to it, is shared by many different ones. */
+static bool has_like_lead(const dj_report *report, const dj_likeness *likeness)
+{
+    for (size_t i = 0; i < report->compared_errors; i++)
+        if (!report->record.errors.items[i].generic)
+            return likeness->pairs[i].likeness >= LIKE_MESSAGE && !likeness->pairs[i].other_status;
+    return false;
+}
+
+/* The thread's title is this message, and names nothing that sets it apart from the report. */
+static bool is_their_title(const dj_likeness *likeness, const dj_error_pair *pair)
+{
+    return likeness->in_their_title[pair->yours] >= LIKE_TITLE * pair->mass &&
+           likeness->subject.rarity < SUBJECT_RARITY;
+}
+
+/* A stock message, raised by code that has nothing in common. */
+static bool arose_elsewhere(const dj_likeness *likeness)
+{
+    const dj_signals *s = &likeness->signals;
+    return s->both_have_stacks > 0 && s->stack_top == 0 && s->stack < UNLIKE_STACK;
+}
+
+/* Whether to agree in this error is to agree in the fault. */
+static bool decides(const dj_report *report, const dj_crowd *crowd, const dj_likeness *likeness,
+                    const dj_error_pair *pair)
+{
+    const dj_error *error = report->origins[pair->yours].error;
+    if (!has_like_lead(report, likeness) ||
+        (error->slight && likeness->in_their_title[pair->yours] < MUCH_OF_THEIR_TITLE))
+        return false;
+    if (has_same_subject(likeness))
+        return true;
+    bool by_stack = has_same_stack(likeness) && !crowd->stack_is_common;
+    /* Its innermost frames are the allocator's or the socket's, whatever led there. */
+    if (error->ambiguous)
+        return by_stack && likeness->signals.stack >= VERY_SAME_STACK;
+    return by_stack || is_their_title(likeness, pair) ||
+           !(crowd->error_is_common[pair->yours] || pair->is_their_aside ||
+             arose_elsewhere(likeness));
+}
+
 static dj_level level_by_error(const dj_report *report, const dj_crowd *crowd,
                                const dj_likeness *likeness, const dj_error_pair *pair, float behind)
 {
     if (pair->likeness < LIKE_MESSAGE || !dj_record_error_is_topic(&report->record, pair->yours))
         return DJ_LEVEL_WEAK;
     float telling = telling_of(report, pair);
-    bool seconded =
-        has_same_subject(likeness) || (has_same_stack(likeness) && !crowd->stack_is_common);
     bool keeps_up = behind <= FAR_BEHIND;
     if (report->record.errors.items[pair->yours].generic || telling < SOME_MASS)
         return pair->same && has_same_subject(likeness) && keeps_up && !report->has_message
                    ? DJ_LEVEL_LIKELY
                    : DJ_LEVEL_WEAK;
-    bool same_fault = pair->same ||
-                      (pair->likeness >= SAME_MESSAGE && pair->unshared < NAME_RARITY &&
-                       pair->mass >= INEXACT_MASS) ||
-                      pair->mass >= AMPLE_MASS;
-    bool decides = seconded || !(crowd->error_is_common[pair->yours] || pair->is_their_aside);
-    if (same_fault && decides && behind <= DJ_EQUALLY_GOOD && telling >= TELLING_MASS)
+    if (behind <= DJ_EQUALLY_GOOD && telling >= TELLING_MASS &&
+        says_the_same(report, likeness, pair) && decides(report, crowd, likeness, pair))
         return DJ_LEVEL_STRONG;
     return keeps_up || pair->same ? DJ_LEVEL_LIKELY : DJ_LEVEL_WEAK;
 }
@@ -153,7 +205,8 @@ static dj_level level_by_text(const dj_report *report, const dj_likeness *likene
     /* A check that fails in a library does so in the same frames for every caller. */
     bool same_stack =
         has_same_stack(likeness) && (!report->has_bland_cause || s->stack >= VERY_SAME_STACK);
-    if (same_stack || is_copy)
+    /* The same text may be a script that an issue form hands to everyone. */
+    if (same_stack || (is_copy && has_like_title(likeness)))
         return report->site_is_unknown ? DJ_LEVEL_LIKELY : DJ_LEVEL_STRONG;
     bool like_stack = s->stack >= LIKE_STACK && likeness->frame_mass >= TELLING_MASS;
     return like_stack || (s->pairs >= LIKE_TEXT && shared_text >= AMPLE_MASS) ? DJ_LEVEL_LIKELY

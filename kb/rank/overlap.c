@@ -115,7 +115,9 @@ static void measure_their_title(dj_likeness *out, const dj_report *report, const
         const dj_report_term *yours = dj_report_find(report, term);
         float rarity = dj_report_rarity(report, term);
         whole += dj_weight_of(rarity);
-        if (rarity > out->subject.rarity && !(yours && yours->errors)) {
+        for (unsigned left = yours ? yours->errors : 0; left; left &= left - 1)
+            out->in_their_title[__builtin_ctz(left)] += dj_weight_of(rarity);
+        if (rarity > out->subject.rarity && !(yours && yours->use.zones & DJ_IN_ERROR)) {
             out->subject.term = term;
             out->subject.rarity = rarity;
             out->subject.in_report = yours != NULL;

@@ -46,9 +46,11 @@ typedef struct {
     size_t yours, theirs; /* indexes into the two records' errors */
     float likeness;       /* the cosine of their words' weights */
     float mass;           /* the weight of the words that they share */
+    float their_share;    /* that, as a share of the thread's error */
     unsigned words;       /* and their number */
     float unshared;       /* the rarity of the rarest word that only one of them has */
     bool same;            /* the signatures are equal */
+    bool other_status;    /* each names a status, and not the same one */
     bool is_their_aside;  /* a warning or a comment's, in a thread opened for another error */
 } dj_error_pair;
 
@@ -57,9 +59,10 @@ typedef struct {
     dj_signals signals;
     dj_error_pair pairs[DJ_REPORT_ERRORS]; /* one a reported error; likeness 0 if none is like it */
     size_t best_pair;
-    float pair_mass;  /* the weight of the word pairs that they share */
-    float frame_mass; /* and of the frames */
-    bool has_message; /* dj_record_has_message() of the thread */
+    float in_their_title[DJ_REPORT_ERRORS]; /* the weight of each one's words that the title has */
+    float pair_mass;                        /* the weight of the word pairs that they share */
+    float frame_mass;                       /* and of the frames */
+    bool has_message;                       /* dj_record_has_message() of the thread */
     /* What the thread's title says beyond the report's errors: an operator, a model, a platform. */
     struct {
         uint32_t term; /* its rarest such word; 0 if it has none */

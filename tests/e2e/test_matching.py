@@ -67,7 +67,16 @@ def test_case(dejalog, path):
         if claim == "first":
             assert list(found)[:1] == [int(number)] and level in ([], [got]), found
         else:
-            assert got in {"weak": ["weak"], "below-strong": ["weak", "likely"]}[claim], found
+            assert got in (["weak", "likely"] if claim == "below-strong" else [claim]), found
+
+
+def test_the_evidence_for_a_stack_is_where_it_failed(dejalog):
+    threads, report, _ = read_case(ROOT / "tests" / "cases" / "matching" / "stack-alone.txt")
+    abort = "#0  0x00007f3a1c29 in __pthread_kill_implementation (no_tid=0, signo=6, threadid=quux_tid) at nptl.c:44"
+    threads[0]["body"] = re.sub(r"^#0 .*", abort, threads[0]["body"])
+    dejalog.ingest(REPO, *threads)
+    (evidence,) = threads_in(dejalog.match(re.sub(r"^#0 .*", abort, report["log"])))[0]["evidence"]
+    assert "tab_model_release" in evidence["yours"] and "tab_model_release" in evidence["theirs"]
 
 
 def operator_reports():
