@@ -4,6 +4,7 @@
 import argparse
 import itertools
 import json
+import os
 import re
 import socket
 import statistics
@@ -180,6 +181,16 @@ def hold_out(threads: list[Json], queries: Path) -> tuple[list[Json], list[tuple
     return [thread for thread in threads if thread["number"] not in linked], questions
 
 
+def latency_by_cache(server: ServedDejalog, logs: list[str]) -> Json:
+    """From the disk, and then with the file in memory. No log is asked twice."""
+    with server.db.open("rb", buffering=0) as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        cold = latency(server, logs[0::2])
+        while file.read(MEGABYTE):
+            pass
+    return latency(server, logs[1::2]) | {"cold_median_ms": cold["median_ms"]}
+
+
 def scale(args: argparse.Namespace) -> None:
     """One tracker among more and more filler, made of its own words."""
     threads = list(read_lines(args.corpus[0])) if args.corpus else load_corpus(args)
@@ -192,9 +203,9 @@ def scale(args: argparse.Namespace) -> None:
         for size in args.sizes:
             rate = load_rate(server, filler.threads(10**9 + stored, size - stored))
             stored = size
-            figures = latency(server, logs) | (
-                {"recall@5": recall_at_5(server, questions)} if questions else {}
-            )
+            figures = latency_by_cache(server, logs)
+            if questions:
+                figures["recall@5"] = recall_at_5(server, questions)
             figures["matches_a_second"] = throughput(server, logs, args.seconds)
             megabytes = server.db.stat().st_size // MEGABYTE
             report(
