@@ -167,7 +167,6 @@ static const struct saying {
     {"destroy_process_group() was not called", HARMLESS},
     {"resource_tracker: there appear", HARMLESS},
     {"debconf: ", HARMLESS},
-    {"Extension modules: ", HARMLESS},
     {"disabling address space randomization", HARMLESS},
     {"skipping optional dependency", HARMLESS},
     {"a complete log of this run", HARMLESS},
