@@ -72,7 +72,7 @@ def test_case(dejalog, path):
 
 def test_the_evidence_for_a_stack_is_where_it_failed(dejalog):
     threads, report, _ = read_case(ROOT / "tests" / "cases" / "matching" / "stack-alone.txt")
-    abort = "#0  0x00007f3a1c29 in __pthread_kill_implementation (no_tid=0, signo=6, threadid=quux_tid) at nptl.c:44"
+    abort = "#0  0x00007f3a1c29 in __pthread_kill_implementation (no_tid=0, signo=6, threadid=1) at nptl.c:44"
     threads[0]["body"] = re.sub(r"^#0 .*", abort, threads[0]["body"])
     dejalog.ingest(REPO, *threads)
     (evidence,) = threads_in(dejalog.match(re.sub(r"^#0 .*", abort, report["log"])))[0]["evidence"]
