@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import time
 import urllib.parse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -104,7 +104,7 @@ def one_client(args: argparse.Namespace, engine: Engine, threads: list[Json], lo
     return figures | latency(engine, logs) | more
 
 
-def throughput_in_turns(engines: dict[str, Served], logs: list[str], seconds: float) -> dict[str, int]:
+def throughput_in_turns(engines: Mapping[str, Served], logs: list[str], seconds: float) -> dict[str, int]:
     """After a warm-up, the median of short turns, so that a busy moment of the machine hits all alike."""
     for engine in engines.values():
         throughput(engine, logs, 2 * seconds)
