@@ -1,10 +1,7 @@
 #include "kb/store/profiles.h"
 
-#include "kb/base/buf.h"
 #include "kb/base/text.h"
 #include "kb/store/db.h"
-
-#include <inttypes.h>
 
 #define SELECT_PROFILE                                                                             \
     "SELECT s.thread_id, s.repo_id, s.number, s.openness, s.created_at, s.closed_at, s.active_at," \
@@ -63,12 +60,10 @@ static dj_profiles collect(dj_arena *arena, dj_query row)
 dj_portraits dj_portraits_of(dj_arena *arena, dj_db *db, const dj_thread_ids *ids)
 {
     dj_portraits list = {DJ_NEW(arena, dj_portrait, ids->count + 1), 0, ids->count + 1};
-    dj_buf json = dj_buf_new(24 * (ids->count + 1));
-    dj_buf_add(&json, DJ_S("["));
+    cJSON *json = dj_json_new_array(arena);
     DJ_EACH (id, ids)
-        dj_buf_format(&json, id == ids->items ? "%" PRId64 : ",%" PRId64, *id);
-    dj_buf_add(&json, DJ_S("]"));
-    dj_query row = dj_db_query(db, BY_IDS, DJ_BIND(DJ_TEXT(dj_buf_finish(&json, arena))));
+        dj_json_add_int(json, NULL, *id);
+    dj_query row = dj_db_query(db, BY_IDS, DJ_BIND(DJ_TEXT(dj_json_print(arena, json))));
     while (next_profile(&list.items[list.count].profile, arena, &row))
         if (dj_record_unpack(&list.items[list.count].record, arena,
                              dj_query_bytes(&row, RECORD_COLUMN)))
