@@ -84,8 +84,8 @@ static dejalog_status serve(dj_invocation *call)
     /* Left alone, glibc raises these after one large paste, and every thread then hoards. */
     mallopt(M_MMAP_THRESHOLD, 2 * DJ_MIB);
     mallopt(M_TRIM_THRESHOLD, 4 * DJ_MIB);
-    mallopt(M_MXFAST,
-            0); /* an answer frees thousands of nodes, which it would merge late and cold */
+    /* An answer frees thousands of nodes, which it would otherwise merge late and cold. */
+    mallopt(M_MXFAST, 0);
 
     dj_server_options options = read_options(call);
     dj_server *server = NULL;

@@ -119,24 +119,9 @@ static bool is_message_code(dj_slice signature, const dj_token *token)
            (after.ptr[0] == ':' || after.ptr[0] == ']');
 }
 
-/* CUDNN_STATUS_BAD_PARAM, CUDA_ERROR_NO_DEVICE, cudaErrorInvalidValue. */
-static bool is_status_name(dj_slice word)
-{
-    return dj_slice_has(word, DJ_S("_STATUS_")) || dj_slice_has(word, DJ_S("_ERROR_")) ||
-           (word.len && dj_is_lower(word.ptr[0]) && dj_slice_has(word, DJ_S("Error")));
-}
-
-/* By its name or else by its number: the only numbers that masking leaves are codes. */
 static uint8_t status_of(dj_slice signature)
 {
-    dj_slice status = {0};
-    for (size_t at = 0, end = 0; at < signature.len && !is_status_name(status); at = end + 1) {
-        for (end = at; end < signature.len && dj_is_word(signature.ptr[end]);)
-            end++;
-        dj_slice word = dj_slice_range(signature, at, end);
-        if (is_status_name(word) || (!status.len && word.len && dj_is_digit(word.ptr[0])))
-            status = word;
-    }
+    dj_slice status = dj_signature_status(signature);
     return status.len ? (uint8_t)(dj_hash(status) % UINT8_MAX + 1) : 0;
 }
 

@@ -66,6 +66,9 @@ void dj_log_read(dj_log *out, dj_arena *arena, dj_slice text);
 /* `line` with its variable parts masked, as in a signature. Masking twice changes nothing. */
 dj_slice dj_mask(dj_arena *arena, dj_slice line);
 
+/* The name of the status that a signature gives, or else its error code; empty if neither. */
+dj_slice dj_signature_status(dj_slice signature);
+
 /* "cause", "symptom", "warning" or "noise". */
 const char *dj_role_name(dj_role role);
 

@@ -6,6 +6,7 @@
 typedef enum {
     VERDICT, /* a step gives up, because of something that it printed before */
     SEQUEL,  /* follows from another failure, but narrows it down */
+    HEADING, /* only introduces the failure */
     COMMON,  /* a cause, but one that a great many faults share */
     BROAD,   /* says what kind of failure it is, but not where or why */
     MISSING, /* of something that it names */
@@ -81,18 +82,14 @@ static const struct saying {
     {"failed to get convolution algorithm", SEQUEL},
     {"unable to find a valid cudnn algorithm", SEQUEL},
     {"connection closed by peer", SEQUEL},
-    {"exception in ASGI application", SEQUEL},
     {"BackendCompilerFailed: backend=", SEQUEL},
     {"died unexpectedly", SEQUEL},
-    {"FATAL EXCEPTION: ", SEQUEL},
-    {"defined at (most recent call last)", SEQUEL},
-    {"sub-exception", SEQUEL},
+    {"sub-exception", HEADING},
+    {"exception in ASGI application", HEADING},
+    {"FATAL EXCEPTION: ", HEADING},
+    {"defined at (most recent call last)", HEADING},
     {"on a `None` value", COMMON},
     {"explicit panic", COMMON},
-    {"sub-exception", COMMON},
-    {"exception in ASGI application", COMMON},
-    {"FATAL EXCEPTION: ", COMMON},
-    {"defined at (most recent call last)", COMMON},
     {"Entering directory", COMMON},
     {" on address #", COMMON},
     {"on unknown address", COMMON},
@@ -197,6 +194,28 @@ static bool is_hollow(dj_slice signature)
     return true;
 }
 
+/* CUDNN_STATUS_BAD_PARAM, CUDA_ERROR_NO_DEVICE, cudaErrorInvalidValue. */
+static bool is_status_name(dj_slice word)
+{
+    return dj_slice_has(word, DJ_S("_STATUS_")) || dj_slice_has(word, DJ_S("_ERROR_")) ||
+           (dj_is_lower(dj_at(word, 0)) && dj_slice_has(word, DJ_S("Error")));
+}
+
+/* The only numbers that masking leaves are codes. */
+dj_slice dj_signature_status(dj_slice signature)
+{
+    dj_slice code = {0};
+    for (size_t at = 0, end = 0; at < signature.len; at = end + 1) {
+        end = dj_run_end(signature, at, dj_is_word);
+        dj_slice word = dj_slice_range(signature, at, end);
+        if (is_status_name(word))
+            return word;
+        if (!code.len && dj_is_digit(dj_at(word, 0)))
+            code = word;
+    }
+    return code;
+}
+
 void dj_finding_judge(dj_finding *finding)
 {
     static dj_phrase_table table = DJ_PHRASE_TABLE(sayings);
@@ -209,7 +228,7 @@ void dj_finding_judge(dj_finding *finding)
     bool is_bare_exception = dj_slice_find_char(error->signature, ' ') == DJ_NOWHERE &&
                              finding->weight >= DJ_WEIGHT_SURE;
     error->is_verdict = (said & 1U << VERDICT) && error->role <= DJ_ROLE_SYMPTOM;
-    error->generic = hollow || (said & (1U << VERDICT | 1U << COMMON));
+    error->generic = hollow || (said & (1U << VERDICT | 1U << HEADING | 1U << COMMON));
     error->ambiguous = said & 1U << BROAD;
     error->lacks_name = said & 1U << MISSING;
     error->slight = finding->weight <= DJ_WEIGHT_HINT ||
@@ -217,7 +236,8 @@ void dj_finding_judge(dj_finding *finding)
     if (said & 1U << HARMLESS)
         error->role = DJ_ROLE_NOISE;
     else if (error->role == DJ_ROLE_CAUSE &&
-             ((hollow && !is_bare_exception) || (said & (1U << VERDICT | 1U << SEQUEL))))
+             ((hollow && !is_bare_exception) ||
+              (said & (1U << VERDICT | 1U << SEQUEL | 1U << HEADING))))
         error->role = DJ_ROLE_SYMPTOM;
 }
 

@@ -46,8 +46,8 @@ typedef struct {
     size_t yours, theirs; /* indexes into the two records' errors */
     float likeness;       /* the cosine of their words' weights */
     float mass;           /* the weight of the words that they share */
-    float their_share;    /* that, as a share of the thread's error */
     unsigned words;       /* and their number */
+    float their_share;    /* `mass`, as a share of the thread's error */
     float unshared;       /* the rarity of the rarest word that only one of them has */
     bool same;            /* the signatures are equal */
     bool other_status;    /* each names a status, and not the same one */
