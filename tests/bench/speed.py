@@ -6,7 +6,6 @@ import itertools
 import json
 import os
 import re
-import socket
 import statistics
 import subprocess
 import time
@@ -17,7 +16,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from client import REPO, Json, batches, read_lines
+from client import REPO, Json, Link, batches, read_lines
 from corpus import Corpus, common_words, logs_in, words_of
 from peers import Engine, OpenSearch, PlainFts5, Served, ServedDejalog
 
@@ -57,28 +56,17 @@ def latency(engine: Engine, logs: list[str]) -> Json:
     return {"median_ms": round(cuts[9], 2), "p95_ms": round(cuts[18], 2)}
 
 
-def exchange(link: socket.socket, request: bytes) -> None:
-    link.sendall(request)
-    reply = link.recv(1 << 16)
-    head, _, body = reply.partition(b"\r\n\r\n")
-    length = re.search(rb"(?i)content-length: (\d+)", head)
-    if not head.startswith(b"HTTP/1.1 200") or not length:
-        raise SystemExit(f"a match failed: {reply[:300]!r}")
-    link.recv(int(length[1]) - len(body), socket.MSG_WAITALL)
-
-
 def throughput(engine: Served, logs: list[str], seconds: float) -> int:
-    """The clients share the machine with the server, so they use bare sockets and parse nothing."""
-    head = f"POST {engine.path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n".encode()
-    requests = [b"%sContent-Length: %d\r\n\r\n%s" % (head, len(b), b) for b in map(engine.request, logs)]
+    """The clients share the machine with the server, so they do not parse the answers."""
+    bodies = [engine.request(log) for log in logs]
     deadline = time.monotonic() + seconds
 
     def client(number: int) -> int:
-        with socket.create_connection(("127.0.0.1", engine.port)) as link:
-            for done, request in enumerate(itertools.cycle(requests[number::CLIENTS])):
-                if time.monotonic() > deadline:
-                    return done
-                exchange(link, request)
+        link = Link(engine.port)
+        for done, body in enumerate(itertools.cycle(bodies[number::CLIENTS])):
+            if time.monotonic() > deadline:
+                return done
+            link.send("POST", engine.path, body)
         return 0
 
     with ThreadPoolExecutor(CLIENTS) as pool:
